@@ -1,0 +1,1 @@
+"""The pandera models, which own the column names."""

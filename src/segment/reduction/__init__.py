@@ -1,0 +1,1 @@
+"""Ways to reduce standardised features to a few components. Each is a scikit-learn estimator."""
