@@ -21,6 +21,8 @@ class Ledger:
     fingerprint: str  # of the input's content
     files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # decisions and warnings; never a customer's id or a row's cells
+    conventions: dict[str, Any] = field(default_factory=dict)  # plain JSON, for `read(..., hints=)`
+    rows_by_day: dict[date, int] = field(default_factory=dict)  # of the rows used
 
     def summary(self) -> dict[str, Any]:
         """The keys that `segment check --json` prints."""

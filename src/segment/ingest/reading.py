@@ -20,7 +20,15 @@ class Reading:
     ledger: Ledger
 
 
-def read(source: Source, settings: Settings, *, keep_sample: bool = True) -> Reading:
+def read(
+    source: Source,
+    settings: Settings,
+    *,
+    keep_sample: bool = True,
+    hints: dict[str, Any] | None = None,
+    mapper: Any = None,
+    cache: str | Path | None = None,
+) -> Reading:
     """Sum a frame, or files with the demo's column names."""
     source = source[0] if isinstance(source, list | tuple) else source
     raw = source if isinstance(source, pl.DataFrame) else pl.read_csv(source, try_parse_dates=True)
