@@ -85,7 +85,7 @@ class Accumulator:
             return
         columns = frozenset(lines.columns)
         self._columns |= columns
-        if self._keep_sample and "day" in columns:
+        if self._keep_sample:
             self._sample.add(lines)
         coded = self._coded(lines, columns)
         rows = coded["row"].to_numpy().astype(np.intp)

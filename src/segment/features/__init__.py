@@ -1,0 +1,1 @@
+"""From per-customer sums to a matrix of features, and its standardisation."""

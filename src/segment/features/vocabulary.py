@@ -1,0 +1,65 @@
+"""The categories or payment methods that a model knows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from segment.sums import Tally, name_key
+
+POOLED = "(all others)"
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The most widely bought values each have a column; the rest, if any, share a last one."""
+
+    names: list[str]
+    pooled: bool
+
+    @classmethod
+    def fit(cls, tally: Tally, most: int) -> "Vocabulary":
+        buyers = buyers_of(tally.counts)
+        widest = np.sort(np.argsort(-buyers, kind="stable")[: min(most, np.count_nonzero(buyers))])
+        return cls(tally.names.gather(widest).to_list(), bool(np.count_nonzero(buyers) > most))
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.names, POOLED] if self.pooled else self.names
+
+    def positions(self, names: pl.Series) -> np.ndarray:
+        """Each name's column, or -1. Where the rest are pooled, a new value joins them."""
+        other = len(self.names) if self.pooled else -1
+        return np.array([self._position.get(key, other) for key in name_key(names)], dtype=np.int32)
+
+    def counts(self, tally: Tally | None, customers: int) -> csr_array:
+        """The tally in this vocabulary's columns."""
+        if tally is None:
+            return csr_array((customers, len(self.columns)))
+        if tally.names.to_list() == self.columns:
+            return tally.counts
+        positions = self.positions(tally.names)
+        known = np.flatnonzero(positions >= 0).astype(np.int32)
+        shape = (len(positions), len(self.columns))
+        counts = tally.counts @ csr_array((np.ones(len(known), np.int32), (known, positions[known])), shape=shape)
+        counts.sort_indices()
+        return counts
+
+    def unseen(self, tally: Tally) -> list[str]:
+        """Values that have no column of their own, the most bought first."""
+        lines = tally.counts.sum(axis=0)
+        new = np.flatnonzero(~np.isin(self.positions(tally.names), np.arange(len(self.names))) & (lines > 0))
+        return tally.names.gather(new[np.argsort(-lines[new], kind="stable")]).to_list()
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(name_key(pl.Series(self.names, dtype=pl.String)))}
+
+
+def buyers_of(counts: csr_array) -> np.ndarray:
+    """How many customers have each column."""
+    buyers = np.zeros(counts.shape[1], dtype=np.int64)
+    np.add.at(buyers, counts.indices, 1)
+    return buyers
