@@ -1,0 +1,44 @@
+"""Tell someone about drift and failures: a Prefect event, and the webhook if one is named."""
+
+import logging
+from typing import Any
+
+import httpx
+from prefect.events import emit_event
+from prefect.runtime import flow_run
+
+from segment.config import Settings, load_settings
+
+DRIFT = "segment.drift"
+FAILURE = "segment.failure"
+REFUSED = "segment.promotion-refused"
+STALE = "segment.no-new-sales"
+log = logging.getLogger("segment.progress")
+
+
+def alert(settings: Settings, event: str, text: str, link: str | None = None) -> None:
+    name = settings.tracking.model_name
+    payload = {"event": event, "text": f"{name}: {text}", "model": name, "flow_run": flow_run.id, "mlflow": link}
+    emit_event(event, {"prefect.resource.id": f"segment.model.{name}"}, payload=payload)
+    if settings.schedule.webhook:
+        _post(settings.schedule.webhook.get_secret_value(), payload)
+
+
+def alert_on_crash(flow: Any, flow_run: Any, state: Any) -> None:
+    """A hook, which the runner calls for a run that was killed. Only the config file still knows the webhook."""
+    alert(load_settings(flow_run.parameters.get("config")), FAILURE, f"The run {flow_run.name} was stopped or killed.")
+
+
+def _post(url: str, payload: dict[str, Any]) -> None:
+    """The address is itself a secret, so no message repeats it. A failed call fails no run."""
+    logging.getLogger("httpx").addFilter(_not_a_request_line)
+    try:
+        httpx.post(url, json=payload, timeout=10).raise_for_status()
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        log.warning("The webhook could not be called (%s).", type(error).__name__)
+    finally:
+        logging.getLogger("httpx").removeFilter(_not_a_request_line)
+
+
+def _not_a_request_line(record: logging.LogRecord) -> bool:
+    return record.levelno > logging.INFO

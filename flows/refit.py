@@ -1,0 +1,48 @@
+"""The scheduled refit: a new model takes over only if it passes its checks."""
+
+from pathlib import Path
+
+from segment import lineage
+from segment.config import Settings
+from segment.flows import steps
+from segment.flows.alerts import REFUSED, alert, alert_on_crash
+from segment.flows.champion import current_champion, promote
+from segment.flows.engine import flow
+from segment.flows.finishing import conclude, despite_outage, publish
+from segment.flows.fit import fit
+from segment.flows.job import Job, Overrides, job_for, settings_of
+from segment.ingest import Reading
+from segment.outputs.folder import ResultFolder
+from segment.outputs.outcome import Outcome
+from segment.runtime.history import Entry
+
+
+@flow("scheduled-refit", on_crashed=[alert_on_crash])
+def scheduled_refit(config: str | Path | None = None, settings: Overrides = None, force: bool = False) -> Outcome:
+    """Refit, match the segments to the champion's, and promote. `force` skips the export and promotion checks."""
+    with job_for(settings_of(config, settings), scheduled=True) as job:
+        return refit(job, current_champion(job), force)
+
+
+def refit(job: Job, champion: Entry | None, force: bool) -> Outcome:
+    reading = steps.ingest(job, job.settings)
+    check_against_last_run(job, job.settings, reading, force)
+    result, line = fit(job, reading, champion)
+    failed = [check.detail for check in lineage.promotion_checks(result) if not check.passed]
+    if champion and line != champion.line:
+        failed.append("These are not the champion's customers. Give each shop its own tracking.model_name.")
+    if failed and champion and not force:
+        job.notes.append(" ".join(["The new model was not promoted, and the assignments in place were kept.", *failed]))
+        outcome = conclude(job, publish(job, result, "fit", line, ResultFolder(job.services.workspace.root / "refused")))
+        alert(job.settings, REFUSED, job.notes[-1], outcome.mlflow_link)
+        return outcome
+    job.notes.extend(f"Promoted in spite of a failed check: {detail}" for detail in failed)
+    published = publish(job, result, "fit", line)
+    if published.logged and published.logged.version:
+        despite_outage(job, promote, job, published.entry, published.logged.version)
+    return conclude(job, published)
+
+
+def check_against_last_run(job: Job, settings: Settings, reading: Reading, force: bool) -> None:
+    if not force and (last := job.history.last_live(job.model_name)):
+        steps.check_export(settings, reading, last.delivery)

@@ -1,0 +1,63 @@
+"""Run a flow from the command line: quickly, quietly, and with its outcome shown."""
+
+import gc
+import logging
+import sys
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from segment.config import Settings
+    from segment.runtime.services import Services
+
+
+def start_early(ctx: click.Context) -> "Services":
+    """Start the helper processes before anything heavy is imported. They end with the command."""
+    from segment.runtime.environment import isolate_prefect, named_prefect_api
+    from segment.runtime.services import services
+
+    running = ctx.with_resource(services())
+    isolate_prefect(running.workspace.prefect_home)
+    if not named_prefect_api():
+        running.start_prefect()
+    running.start_mlflow()
+    return running
+
+
+def refuse_early(settings: "Settings") -> None:
+    from segment.outputs.preflight import preflight, surely_missing
+
+    preflight(settings)
+    if any(map(surely_missing, settings.inputs)):
+        from segment.ingest import read
+
+        read(settings.inputs, settings)  # for the reader's own words
+
+
+def run_flow(name: str, **parameters: Any) -> None:
+    from segment.cli.display import show
+    from segment.outputs.outcome import Incomplete
+
+    _show_progress_only()
+    gc.disable()  # imports make many lasting objects and no garbage
+    from segment import flows
+
+    gc.freeze()
+    gc.enable()
+    try:
+        show(getattr(flows, name)(**parameters))
+    except Incomplete as error:
+        show(error.outcome)
+        raise
+
+
+def _show_progress_only() -> None:
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    progress = logging.getLogger("segment.progress")
+    progress.handlers = [logging.StreamHandler(sys.stderr)]
+    progress.propagate = False
+    progress.setLevel(logging.INFO)
+    progress.info("Starting")

@@ -1,0 +1,1 @@
+"""Where a result goes: a folder that is replaced whole, and a database table."""

@@ -1,0 +1,1 @@
+"""The workspace and the processes around a run. Importing it loads no heavy library."""

@@ -1,0 +1,56 @@
+"""The folder that holds the embedded stores and what Segment remembers between runs."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from segment.errors import InputError
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def open(cls) -> "Workspace":
+        """`$SEGMENT_HOME` or `./.segment`, made private to this user if it is new."""
+        root = Path(os.environ.get("SEGMENT_HOME") or ".segment").expanduser().resolve()
+        workspace = cls(root)
+        try:
+            if not root.is_dir():
+                root.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (root / ".gitignore").write_text("*\n")
+            for name in ("cache", "locks", "logs", "prefect", "runs"):
+                (root / name).mkdir(mode=0o700, exist_ok=True)
+            workspace.log("errors").touch()
+        except OSError as error:
+            raise InputError(
+                f"Cannot write the workspace {root}: {error.strerror}. Set SEGMENT_HOME to a writable folder."
+            ) from None
+        return workspace
+
+    @property
+    def prefect_home(self) -> Path:
+        return self.root / "prefect"
+
+    @property
+    def mlflow_database(self) -> Path:
+        return self.root / "mlflow.db"
+
+    @property
+    def artifacts(self) -> Path:
+        return self.root / "artifacts"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def cache(self) -> Path:
+        return self.root / "cache"
+
+    def lock(self, name: str) -> Path:
+        return self.root / "locks" / f"{name}.lock"
+
+    def log(self, name: str) -> Path:
+        return self.root / "logs" / f"{name}.log"
