@@ -64,7 +64,9 @@ def conclude(job: Job, published: Published) -> Outcome:
     if drift and drift.flagged:
         alert(job.settings, DRIFT, " ".join(["The customers have drifted.", *drift.reasons]), link)
     if job.faults:
-        raise Incomplete(f"The results are in {published.folder}, but the run is incomplete. {' '.join(job.faults)}", outcome)
+        raise Incomplete(
+            f"The results are in {published.folder}, but the run is incomplete. {' '.join(job.faults)}", outcome
+        )
     return outcome
 
 

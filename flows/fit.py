@@ -46,5 +46,7 @@ def _earlier_fits(job: Job, champion: Entry | None) -> dict[str, lineage.Earlier
     for entry in filter(None, [champion, *job.history.latest_fits()[:MOST_SHOPS]]):
         if entry.line not in earlier and (assignments := job.history.assignments(entry)):
             model = store.load(job.history.folder(entry) / "model")
-            earlier[entry.line] = lineage.Earlier(model, pl.read_parquet(assignments, glob=False), job.history.next_id(entry.line))
+            earlier[entry.line] = lineage.Earlier(
+                model, pl.read_parquet(assignments, glob=False), job.history.next_id(entry.line)
+            )
     return earlier

@@ -33,7 +33,9 @@ def refit(job: Job, champion: Entry | None, force: bool) -> Outcome:
         failed.append("These are not the champion's customers. Give each shop its own tracking.model_name.")
     if failed and champion and not force:
         job.notes.append(" ".join(["The new model was not promoted, and the assignments in place were kept.", *failed]))
-        outcome = conclude(job, publish(job, result, "fit", line, ResultFolder(job.services.workspace.root / "refused")))
+        outcome = conclude(
+            job, publish(job, result, "fit", line, ResultFolder(job.services.workspace.root / "refused"))
+        )
         alert(job.settings, REFUSED, job.notes[-1], outcome.mlflow_link)
         return outcome
     job.notes.extend(f"Promoted in spite of a failed check: {detail}" for detail in failed)

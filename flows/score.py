@@ -5,16 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import polars as pl
-
 from segment import store
-from segment.config import Settings
-from segment.errors import InputError
 from segment.flows import steps
 from segment.flows.engine import flow, step
 from segment.flows.finishing import conclude, publish
 from segment.flows.job import Inputs, Job, Overrides, job_for, settings_of
-from segment.outputs.delivery import Delivery, check_delivery
 from segment.outputs.folder import ResultFolder, model_digest
 from segment.outputs.outcome import Outcome
 from segment.outputs.preflight import is_model_uri, local_model

@@ -9,7 +9,9 @@ from segment.cli.session import run_flow, start_early
 
 
 @click.command("demo")
-@click.option("--out", type=click.Path(path_type=Path), default="segment-demo", show_default=True, help="The result folder.")
+@click.option(
+    "--out", type=click.Path(path_type=Path), default="segment-demo", show_default=True, help="The result folder."
+)
 @click.option("--lines", type=click.IntRange(1_000), default=200_000, show_default=True, help="The shop's size.")
 @click.option("--k", type=int, help="The number of segments.  [default: chosen from the data]")
 @click.pass_context

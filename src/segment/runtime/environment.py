@@ -27,7 +27,7 @@ MLFLOW_CLIENT = {
 def keep_local() -> None:
     """Turn telemetry off, and keep calls to this machine's servers away from any proxy."""
     os.environ.update(NO_TELEMETRY)
-    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")  # noqa: SIM112
+    direct = os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
     if direct != "*" and "127.0.0.1" not in direct.split(","):
         os.environ.update(dict.fromkeys(("no_proxy", "NO_PROXY"), f"{direct},127.0.0.1".lstrip(",")))
 

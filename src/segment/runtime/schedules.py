@@ -40,7 +40,9 @@ def work_pool_file(settings: Settings, config: Path, pool: str, workspace: Path)
     shared["work_pool"]["name"] = pool
     shared["work_pool"]["job_variables"]["working_dir"] = str(Path.cwd())
     shared["work_pool"]["job_variables"]["env"]["SEGMENT_HOME"] = str(workspace)
-    for deployment, cron in zip(project["deployments"], (settings.schedule.score, settings.schedule.refit), strict=True):
+    for deployment, cron in zip(
+        project["deployments"], (settings.schedule.score, settings.schedule.refit), strict=True
+    ):
         deployment["name"] = settings.tracking.model_name
         deployment["schedules"] = [{"cron": cron, "timezone": shop_zone(settings)}] if cron else []
     return yaml.safe_dump(project, sort_keys=False, allow_unicode=True)

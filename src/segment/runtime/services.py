@@ -77,7 +77,9 @@ class Services:
         return self.start_mlflow().call(f"segment.tracking.{function}", *arguments, timeout=MLFLOW_SECONDS)
 
     def child(self, purpose: str, log: str, settings: dict[str, str]) -> Child:
-        return Child(purpose, self.workspace.log(log), os.environ | {"SEGMENT_HOME": str(self.workspace.root)} | settings)
+        return Child(
+            purpose, self.workspace.log(log), os.environ | {"SEGMENT_HOME": str(self.workspace.root)} | settings
+        )
 
     @property
     def alive(self) -> bool:

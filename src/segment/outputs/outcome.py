@@ -1,0 +1,69 @@
+"""What a flow returns: the few facts that a terminal or the Prefect UI shows. Aggregates only."""
+
+import string
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from segment.errors import SegmentError
+
+if TYPE_CHECKING:
+    from segment.result import Result
+
+AS_ENTITIES = str.maketrans({mark: f"&#{ord(mark)};" for mark in string.punctuation} | {"\n": " ", "\r": " "})
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    summary: dict[str, Any]  # as in summary.json
+    table: list[list[str]]  # a header, then a row per segment
+    notes: list[str]
+    mlflow_link: str | None
+
+    @property
+    def headline(self) -> str:
+        summary = self.summary
+        money = "" if summary["amount_used"] is None else f", {summary['amount_used']:,.2f} in sales"
+        period = ", {} to {}".format(*summary["period"]) if summary["period"] else ""
+        return f"{summary['customers']:,} customers{money}{period}. {summary['k']} segments: {summary['verdict']}."
+
+    @property
+    def rows(self) -> str:
+        reasons = ", ".join(f"{reason} {count:,}" for reason, count in self.summary["rows_set_aside"].items())
+        used = f"Used {self.summary['rows_used']:,} of {self.summary['rows_read']:,} rows."
+        return f"{used} Set aside, in rejected.csv: {reasons}." if reasons else used
+
+
+class Incomplete(SegmentError):
+    """The result folder was written, but MLflow or the database table was not."""
+
+    def __init__(self, message: str, outcome: Outcome | None = None) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+def summary_of(result: "Result", run_id: str | None) -> dict[str, Any]:
+    return result.summary() | {"mlflow_run_id": run_id}
+
+
+def outcome_of(result: "Result", folder: Path, run_id: str | None, link: str | None, notes: list[str]) -> Outcome:
+    return Outcome(folder, summary_of(result, run_id), _table(result), [*result.notes, *notes], link)
+
+
+def markdown(outcome: Outcome, faults: list[str]) -> str:
+    header, *rows = ("| " + " | ".join(map(_as_text, row)) + " |" for row in outcome.table)
+    table = "\n".join([header, "| --- " * len(outcome.table[0]) + "|", *rows])
+    notes = "\n".join(f"- {_as_text(note)}" for note in [*faults, *outcome.notes])
+    link = outcome.mlflow_link and f"[Open the run in MLflow]({outcome.mlflow_link})"
+    place = _as_text(f"Results: {outcome.folder}")
+    return "\n\n".join(filter(None, [outcome.headline, table, _as_text(outcome.rows), notes, place, link]))
+
+
+def _table(result: "Result") -> list[list[str]]:
+    return [["Id", "Segment", "Customers"]]
+
+
+def _as_text(text: str) -> str:
+    """Names come from the data, and must not become links, images or table cells."""
+    return text.translate(AS_ENTITIES)
