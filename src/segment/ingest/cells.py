@@ -38,12 +38,3 @@ def each_distinct(column: pl.Series, reading: Callable[[str], Any], kind: Any) -
     distinct = column.drop_nulls().unique()
     values = pl.Series([reading(cell) for cell in distinct.to_list()], dtype=kind)
     return column.replace_strict(distinct, values, default=None, return_dtype=kind)
-
-
-def share(mask: pl.Series) -> float:
-    return mask.sum() / max(len(mask), 1)
-
-
-def spread(frame: pl.DataFrame, rows: int) -> pl.DataFrame:
-    """About `rows` rows, from all over the frame."""
-    return frame if len(frame) <= rows else frame.gather_every(len(frame) // rows)

@@ -17,7 +17,6 @@ def _listed(text: str) -> list[str]:
     return re.split(r",\s+", text.strip())
 
 
-ROLES = tuple(_DATA["roles"])
 PRESETS = _DATA["presets"]
 BLANK = frozenset(["", *_listed(_DATA["cells"]["blank"])])
 YES, NO = (frozenset(_listed(_DATA["cells"][name])) for name in ("yes", "no"))
@@ -51,6 +50,10 @@ def currency(text: str) -> str | None:
     return codes[0] if len(codes) == 1 else sign if codes else None
 
 
+def same_currency(one: str, other: str) -> bool:
+    return one == other or one in CURRENCY_SIGNS.get(other, ()) or other in CURRENCY_SIGNS.get(one, ())
+
+
 def header_currency(header: str) -> str | None:
     parts = re.findall(r"[a-z]{0,2}[$€£¥₹]|(?<![a-z])[a-z]{3}(?![a-z])|元", plain(header))
     return next(filter(None, map(currency, parts)), None)
@@ -76,18 +79,22 @@ def ranks(header: str) -> dict[str, int]:
     """The roles that a header could name, each with its rank; lower is better."""
     found = concepts(header) if len(header) <= LONGEST_HEADER else frozenset()
     best: dict[str, int] = {}
-    for role, rank, name, decoys in _names() if any(word[0] != "?" for word in found) else ():
+    for role, rank, name, barred in _names() if any(word[0] != "?" for word in found) else ():
         if name == found:
             best[role] = min(rank, best.get(role, rank))
-        elif decoys is not None and name < found and not (found - name) & decoys:
+        elif barred is not None and name < found and not (found - name) & barred:
             best.setdefault(role, rank + LOOSE)
     return best
+
+
+def decoys(role: str) -> frozenset[str]:
+    return frozenset(_DATA["roles"][role]["decoys"].split())
 
 
 @cache
 def _names() -> list[tuple[str, int, frozenset[str], frozenset[str] | None]]:
     return [
-        (role, rank, frozenset(name.split()) - {"+"}, frozenset(entry["decoys"].split()) if "+" in name else None)
+        (role, rank, frozenset(name.split()) - {"+"}, decoys(role) if "+" in name else None)
         for role, entry in _DATA["roles"].items()
         for rank, name in enumerate(_listed(entry["names"]))
     ]

@@ -19,6 +19,7 @@ from segment.errors import InputError
 from segment.ingest import limits
 
 BLOCK_BYTES = 8 * 2**20
+SAMPLE_BYTES = 2**20
 PROBES, PROBE_BYTES = 16, 2**16
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
@@ -62,7 +63,7 @@ class TextFile:
     def probes(self) -> Iterator[bytes]:
         """Short runs of lines from all over a big file."""
         size = self.path.stat().st_size
-        if size > 2 * BLOCK_BYTES and self.is_seekable():
+        if size > SAMPLE_BYTES and self.is_seekable():
             with self.path.open("rb") as file:
                 for number in range(1, PROBES + 1):
                     file.seek(size * number // PROBES - PROBE_BYTES)

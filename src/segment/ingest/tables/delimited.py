@@ -12,7 +12,7 @@ import polars as pl
 from segment.errors import InputError
 from segment.ingest import limits
 from segment.ingest.tables.aligned import GAP, column_starts, split_aligned
-from segment.ingest.tables.blocks import TextFile
+from segment.ingest.tables.blocks import SAMPLE_BYTES, TextFile
 from segment.ingest.tables.header import SEARCHED_ROWS, find_header, unique_names
 from segment.ingest.tables.table import OVERFLOW, Table
 
@@ -63,9 +63,9 @@ class Delimited(Table):
         self.size = file.span[1] - file.span[0] if file.span else file.path.stat().st_size
         self.first_row = dialect.header_row + 1 if dialect.preamble else 0
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, block_bytes: int = 0) -> Iterator[pl.DataFrame]:
         skipped = len(self.dialect.preamble)
-        for block in self.file.blocks():
+        for block in self.file.blocks(block_bytes):
             if skipped:
                 block = re.sub(rb"\A(?:[^\r\n]*(?:\r*\n|\r|\Z)){%d}" % skipped, b"", block, count=1)
                 skipped = 0
@@ -74,7 +74,7 @@ class Delimited(Table):
 
     def sample(self) -> pl.DataFrame:
         probes = (self._parse(lines) for lines in self.file.probes() if lines)
-        return pl.concat([super().sample(), *probes], how="diagonal")
+        return pl.concat([next(self.frames(SAMPLE_BYTES), self._parse(b"\n")), *probes])
 
     def split(self, size: int) -> list[Table]:
         if self.size < 1.5 * size or not self.file.is_seekable():

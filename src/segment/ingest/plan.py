@@ -1,0 +1,221 @@
+"""The shape of an export and the use of each of its columns."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from difflib import get_close_matches
+from typing import Any, get_args
+
+import numpy as np
+import polars as pl
+
+from segment.config import Settings
+from segment.config.settings import Role
+from segment.errors import InputError
+from segment.ingest import layouts, vocabulary
+from segment.ingest.roles import Sample, detect_roles
+from segment.ingest.vocabulary import concepts, header_key, ranks
+
+ORDER_FIELDS = ("transaction", "customer", "timestamp", "time", "store", "payment", "status", "currency")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Plain data. Beside the public roles, `roles` may hold kind, cancelled, refund, currency, year, month,
+    order_net (an order's money, to be shared among its lines) and order_discount."""
+
+    roles: dict[str, str]
+    layout: str = "lines"
+    spread: dict[str, str] = field(default_factory=dict)  # header → category (wide) or measure (table)
+    cells_hold: str = "weight"  # in the wide layout: amount, quantity or weight
+    price_is_total: bool = False  # the header says so, as in "Gross Sales"
+    order_key: list[str] = field(default_factory=list)  # what tells orders apart where receipt numbers start again
+    carried_down: list[str] = field(default_factory=list)  # headers left blank on an order's later rows, its id too
+    no_customer: list[str] = field(default_factory=list)  # ids that stand for nobody, beside the vocabulary's
+    year_first: bool = False
+
+    @property
+    def has_money(self) -> bool:
+        return bool(self.roles.keys() & {"amount", "unit_price", "order_net"}) or self.cells_hold == "amount"
+
+    @property
+    def is_sales(self) -> bool:
+        told = self.has_money or self.layout == "wide" or "quantity" in self.roles
+        return told and bool(self.roles.keys() & {"timestamp", "transaction"})
+
+    def public_roles(self) -> dict[str, str]:
+        roles = dict(self.roles)
+        price = roles.get("unit_price", "")
+        per_line = self.price_is_total or ("quantity" not in roles and not concepts(price) & {"unit", "unitprice"})
+        if price and per_line and "amount" not in roles and self.cells_hold == "weight":
+            roles["amount"] = roles.pop("unit_price")
+        stand_ins = {"discount": "order_discount", "status": "kind"} | ({} if price else {"amount": "order_net"})
+        found = {role: roles.get(role) or roles.get(stand_ins.get(role, "")) for role in get_args(Role)}
+        return {role: header for role, header in found.items() if header}
+
+
+def remembered(hints: dict[str, Any], headers: list[str], settings: Settings) -> Plan | None:
+    """The plan of a model's training data, if these headers are its own: a few rows would show less."""
+    known = hints.get("plan", {})
+    if not known.keys() >= {"roles"} or not known.keys() <= asdict(Plan({})).keys():
+        return None
+    plan = Plan(**known)
+    agrees = all(plan.public_roles().get(role) == header for role, header in settings.columns.items())
+    if agrees and settings.layout in (None, plan.layout) and {*plan.roles.values(), *plan.spread} <= set(headers):
+        return plan
+    return None
+
+
+def make_plan(sample: Sample, settings: Settings, name: str, layout_hint: str | None = None) -> Plan:
+    given = {str(role): header and _header(header, role, sample.headers, name) for role, header in settings.columns.items()}
+    plan = _plan(sample, {}, settings.layout or layout_hint)
+    if changed := {role: header for role, header in given.items() if plan.public_roles().get(role) != header}:
+        kept = {role: header for role, header in given.items() if header and plan.roles.get(role) == header}
+        plan = _plan(sample, kept | changed, settings.layout or layout_hint)
+    if settings.price_per == "unit" and "amount" in plan.roles and "unit_price" not in plan.roles:
+        plan = replace(plan, roles={{"amount": "unit_price"}.get(role, role): h for role, h in plan.roles.items()})
+    return plan
+
+
+def _header(wanted: str, role: str, headers: list[str], name: str) -> str:
+    found = wanted if wanted in headers else next((h for h in headers if header_key(h) == header_key(wanted)), None)
+    if found is None:
+        close = get_close_matches(wanted, headers, 1)
+        advice = f"Did you mean {close[0]!r}?" if close else describe_headers(headers)
+        raise InputError(f"{name} has no column {wanted!r}, which was named as its {role}. {advice}")
+    return found
+
+
+def describe_headers(headers: list[str]) -> str:
+    """A first row of data is not quoted, as messages reach logs."""
+    if sum(header[:1].isdigit() for header in headers) > len(headers) / 4 or any("@" in header for header in headers):
+        return "Its first row looks like data: add a row of column names above it."
+    return f"Its columns are: {', '.join(header[:40] for header in headers[:40])}{', …' * (len(headers) > 40)}."
+
+
+def _plan(sample: Sample, given: dict[str, str | None], layout: str | None) -> Plan:
+    roles = detect_roles(sample, _preset(sample.headers, given) | given)
+    if "timestamp" not in roles and "timestamp" not in given:
+        roles |= _date_in_parts(sample)
+    if layout in (None, "table") and (table := layouts.as_table(sample, roles, forced=layout == "table")):
+        return Plan({"customer": table[0]}, "table", {header: header for header in table[1]})
+    plan = _money(Plan(roles), sample, given)
+    if layout in (None, "wide") and (categories := layouts.category_columns(sample, plan.roles, layout == "wide")):
+        roles = {role: header for role, header in plan.roles.items() if role != "category"}
+        plan = replace(plan, roles=roles, layout="wide", spread=categories)
+        plan = replace(plan, cells_hold=layouts.cells_hold(sample, roles, list(categories)))
+    if "customer" not in plan.roles:
+        return plan
+    always = {"timestamp": "day", "store": "store", "customer": "customer"}
+    return replace(
+        plan,
+        order_key=[key for role, key in always.items() if role in roles and _mostly_filled(sample, roles, role)],
+        carried_down=_carried_down(sample, roles),
+        no_customer=_no_customer(sample[roles["customer"]].cells.drop_nulls()),
+        year_first="timestamp" in roles and _is_year_first(sample[roles["timestamp"]].filled),
+    )
+
+
+def _preset(headers: list[str], given: dict[str, str | None]) -> dict[str, str | None]:
+    by_key = {header_key(header): header for header in headers}
+    for preset in vocabulary.PRESETS:
+        if all(header_key(header) in by_key for header in preset["signature"]):
+            roles = {role: by_key.get(header_key(header)) for role, header in preset["roles"].items()}
+            if given.keys() & {"amount", "unit_price", "discount", "transaction"}:
+                return {"transaction": roles["transaction"]} | ({} if "amount" in given else {"amount": None})
+            return {role: header for role, header in roles.items() if header or not preset["roles"][role]}
+    return {}
+
+
+def _date_in_parts(sample: Sample) -> dict[str, str]:
+    parts = {role: header for header in sample.headers for role in ("year", "month") if role in ranks(header)}
+    parts |= {"timestamp": header for header in sample.headers if concepts(header) - {"sale", "order"} == {"day"}}
+    return parts if len(parts) == 3 and sample[parts["timestamp"]].is_numeric else {}
+
+
+def _money(plan: Plan, sample: Sample, given: dict[str, str | None]) -> Plan:
+    """Put right an amount column that does not hold the money paid for its line."""
+    roles = dict(plan.roles)
+    if "amount" not in roles:
+        return plan
+    amount = sample[roles["amount"]]
+    if "net" in amount.concepts:
+        roles.pop("refund", None)
+    if "transaction" in roles and _is_order_total(sample, roles) and not ("unit_price" in roles and "amount" in given):
+        header = roles.pop("amount")
+        if "unit_price" not in roles:
+            roles["order_net"] = header
+    elif "amount" in given:
+        pass
+    elif "gross" in amount.concepts and "discount" in roles and not _is_discounted(sample, roles):
+        roles["unit_price"] = roles.pop("amount")
+        return replace(plan, roles=roles, price_is_total=True)
+    elif amount.concepts == {"amount"} and "unit_price" in roles and "quantity" not in roles:
+        counts, prices = amount.numbers, sample[roles["unit_price"]].numbers
+        if not (np.nan_to_num(counts, posinf=0) % 1).any() and (np.abs(counts - prices) < 0.51).mean() < 0.2 and np.nanmedian(counts) <= 12:
+            roles["quantity"] = roles.pop("amount")  # "amount" as many languages use it
+    return replace(plan, roles=roles)
+
+
+def _is_discounted(sample: Sample, roles: dict[str, str]) -> bool:
+    """Whether the amounts fall short of price times quantity; "gross" then means "with tax"."""
+    if "unit_price" not in roles or "quantity" not in roles:
+        return False
+    gross = sample[roles["unit_price"]].numbers * sample[roles["quantity"]].numbers
+    with np.errstate(invalid="ignore"):
+        return bool((np.abs(sample[roles["amount"]].numbers) < np.abs(gross) - 0.02).mean() > 0.02)
+
+
+def _is_order_total(sample: Sample, roles: dict[str, str]) -> bool:
+    """Whether the amount is the whole order's: repeated on each of its lines, or written on one."""
+    amount = sample[roles["amount"]]
+    item = roles.get("product") or roles.get("category") or roles.get("unit_price")
+    if not item or amount.concepts & {"line", "product"}:
+        return False
+    cells = {"order": sample[roles["transaction"]].cells, "amount": amount.cells, "item": sample[item].cells}
+    frame = pl.DataFrame(cells).with_columns(pl.col("order").forward_fill()).drop_nulls(["order", "item"])
+    orders = frame.group_by("order").agg(
+        pl.col("item").n_unique(), values=pl.col("amount").drop_nulls().n_unique(), written=pl.col("amount").count()
+    ).filter(pl.col("item") > 1, pl.col("values") > 0)
+    named = bool(amount.concepts & {"order", "receipt"})
+    if orders.is_empty() or (orders["values"] == 1).sum() < 0.9 * len(orders):
+        return False
+    if named or ((orders["written"] == 1).all() and len(orders) >= 3):
+        return True
+    if "unit_price" in roles:
+        gross = sample[roles["unit_price"]].numbers * (sample[roles["quantity"]].numbers if "quantity" in roles else 1)
+        with np.errstate(invalid="ignore"):
+            return bool((amount.numbers > 1.3 * gross).mean() > 0.1)
+    return bool(amount.concepts & {"total", "subtotal"}) and len(orders) >= 20 and amount.distinct > 10
+
+
+def _mostly_filled(sample: Sample, roles: dict[str, str], role: str) -> bool:
+    """Whether no order has this field on some of its lines only."""
+    if "transaction" not in roles:
+        return False
+    filled, orders = sample[roles[role]].cells.is_not_null(), sample[roles["transaction"]].cells
+    if role == "customer":
+        return filled.all()
+    return not orders.filter(~filled).is_in(orders.filter(filled).implode()).any()
+
+
+def _carried_down(sample: Sample, roles: dict[str, str]) -> list[str]:
+    item = roles.get("product") or roles.get("category")
+    anchors = [sample[roles[role]].cells.is_null() for role in ORDER_FIELDS[:3] if role in roles]
+    if not item or len(anchors) < 2:
+        return []
+    continued = np.all([*anchors, ~sample[item].cells.str.to_lowercase().str.contains(vocabulary.TOTAL).fill_null(True)], axis=0)
+    return [roles[role] for role in ORDER_FIELDS if role in roles] if continued.mean() > 0.05 else []
+
+
+def _no_customer(ids: pl.Series) -> list[str]:
+    """NA and None can be initials or a name, unless the other ids are numbers or nobody is as frequent."""
+    counts = Counter(ids.to_list())
+    words = {word: counts.pop(word, 0) for word in ("NA", "None")}
+    numeric = bool(counts) and all(cell.replace(".", "").isdigit() for cell in counts)
+    return [word for word, count in words.items() if numeric or count > max(counts.values(), default=0)]
+
+
+def _is_year_first(cells: pl.Series) -> bool:
+    """24/04/25 is year first where its first part hardly varies and its last runs through a month's days."""
+    parts = cells.str.extract_groups(r"^(\d\d)[-/.]\d\d?[-/.](\d\d?)(?:\s|$)").struct.unnest().drop_nulls()
+    return 0 < parts[:, 0].n_unique() <= 5 and parts[:, 1].n_unique() > 10
