@@ -7,15 +7,15 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import gammaincinv
+from scipy.special import betaincinv
 
 from segment.features.vocabulary import POOLED
 
 MAX_PAIRS = 15  # their categories fit the bits of a uint32
 MAX_PAIRS_OF_A_CATEGORY = 3  # or one aisle would fill the list
 MIN_LIFT = 1.2
-MIN_CUSTOMERS, MIN_SHARE = 10, 0.001
-FALSE_ALARM = 0.01  # the chance that a shop without links shows any pair
+MIN_CUSTOMERS, MIN_SHARE = 8, 0.001
+FALSE_ALARM = 0.05  # bounds the chance that a shop without links shows any pair; whole counts keep it far lower
 SCREENED_CUSTOMERS = 20_000
 BLOCK_ROWS = 8_192
 BAND_EDGES = np.unique(np.round(2 * 1.1 ** np.arange(100)))  # of breadth: single values at first, then 10% apart
@@ -66,7 +66,7 @@ def find_affinities(
     buyers = np.array([[np.count_nonzero(each[start:end]) for each in bought] for start, end in edges], dtype=np.int64)
     both = np.array([np.count_nonzero(bought[i] & bought[j]) for i, j in zip(first, second, strict=True)], np.int64)
     expected, totals = Bands(sizes, buyers).expected(first, second, spread), buyers.sum(axis=0)
-    low = _least_lift(both, expected, doubt, len(band))
+    low = _least_lift(both, np.minimum(totals[first], totals[second]), expected, doubt, len(band))
 
     table = pd.DataFrame(
         {
@@ -108,21 +108,22 @@ def _shortlist(
     a, b = pairs
     both = (bought.T @ bought)[a, b].astype(float)
     a, b, both = (each[both >= MIN_CUSTOMERS] for each in (a, b, both))
-    spread = bands.spread()
+    spread, totals = bands.spread(), bands.buyers.sum(axis=0)
+    low = _least_lift(both, np.minimum(totals[a], totals[b]), bands.expected(a, b, spread), doubt, len(rows))
     picked: list[int] = []
     uses: Counter[int] = Counter()
-    for pair in _best_first(_least_lift(both, bands.expected(a, b, spread), doubt, len(rows))):
+    for pair in _best_first(low):
         if len(picked) < MAX_PAIRS and max(uses[a[pair]], uses[b[pair]]) < MAX_PAIRS_OF_A_CATEGORY:
             picked.append(pair)
             uses.update((a[pair], b[pair]))
     return a[picked], b[picked], spread
 
 
-def _least_lift(both: np.ndarray, expected: np.ndarray, doubt: float, customers: int) -> np.ndarray:
-    """A Poisson lower bound, or 0 for a pair that is too weak or too rare to act on."""
+def _least_lift(both: np.ndarray, rarer: np.ndarray, expected: np.ndarray, doubt: float, customers: int) -> np.ndarray:
+    """A binomial lower bound among the rarer category's buyers, or 0 for a pair too weak or too rare to act on."""
     useful = (both >= MIN_LIFT * expected) & (both >= max(MIN_CUSTOMERS, MIN_SHARE * customers))
     low = np.zeros(len(both))
-    low[useful] = gammaincinv(both[useful], doubt) / expected[useful]
+    low[useful] = betaincinv(both[useful], (rarer - both + 1)[useful], doubt) * rarer[useful] / expected[useful]
     return low
 
 

@@ -5,7 +5,7 @@ from typing import IO
 
 import polars as pl
 
-FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+FORMULA = r"^('*(?:\s*[=+\-@＝＋－＠]|[\t\r]))"  # also after apostrophes, so that guarding can be undone
 NUMBER = r"^-\d+([.,]\d+)*$"
 
 
@@ -18,6 +18,11 @@ def as_text(frame: pl.DataFrame) -> pl.DataFrame:
 
 def write_csv(frame: pl.DataFrame, target: Path | IO[bytes], include_header: bool = True) -> None:
     as_text(frame).write_csv(target, include_header=include_header)
+
+
+def unguarded(cells: pl.Expr) -> pl.Expr:
+    """Text as it was before `as_text`."""
+    return cells.str.replace(f"^'{FORMULA[1:]}", "${1}")
 
 
 def _guarded(cells: pl.Series) -> pl.Series:

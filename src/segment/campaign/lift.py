@@ -1,0 +1,132 @@
+"""What a campaign added, from its list and the sales that followed."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from segment.campaign import later_sales, list_file
+from segment.campaign.audience import Audience
+from segment.campaign.holdout import MIN_GROUP
+from segment.errors import InputError
+
+if TYPE_CHECKING:
+    from segment.config import Settings
+    from segment.ingest import Source
+
+FEW_BUYERS = 10
+
+
+@dataclass(frozen=True)
+class Group:
+    customers: int
+    buyers: int
+    mean: float  # over all its customers, buyers or not
+    past_mean: float | None
+
+
+@dataclass(frozen=True)
+class Lift:
+    """`lift`, `low` and `high` are shares: 0.1 is a tenth more. `extra` is the target group's whole gain."""
+
+    lift: float
+    low: float
+    high: float
+    confidence: float
+    extra: float
+    extra_low: float
+    extra_high: float
+    measure: str
+    target: Group
+    holdout: Group
+    period: tuple[date, date] | None
+    notes: list[str]
+
+    def summary(self) -> dict[str, Any]:
+        """What `segment lift --json` prints."""
+        return asdict(self) | {"period": self.period and [day.isoformat() for day in self.period]}
+
+
+def measure_lift(
+    audience: Audience | str | Path,
+    sales: "Source",
+    *,
+    start: date | str | None = None,
+    category: str | None = None,
+    confidence: float = 0.95,
+    settings: "Settings | None" = None,
+) -> Lift:
+    """Compare a list's two groups on `sales`: files or a frame, read as `segment run` reads them."""
+    # Imported here, so that making a list does not wait for the readers and SciPy.
+    from segment.campaign.estimate import estimate_lift
+    from segment.config import load_settings
+
+    if not 0.5 <= confidence < 1:
+        raise InputError(f"The confidence is a share from 0.5 to under 1, such as 0.95, not {confidence:g}.")
+    listed = _read(audience)
+    notes = _notes_on(listed)
+    reading = later_sales.read_since(sales, settings or load_settings(), _day(start), listed.as_of, notes)
+    measure, values = later_sales.outcome(reading.sums, category)
+    places = later_sales.find_customers(listed.ids, reading.sums.customers, notes)
+    if (places < 0).all():
+        raise InputError(
+            f"No customer on the list is in the sales. The list has ids such as {listed.ids[0]!r}, and the sales' "
+            f"column {reading.ledger.columns.get('customer')!r} has {reading.sums.customers[0]!r}. "
+            "If that is the wrong column, add --column customer=HEADER."
+        )
+    later = np.append(values, 0.0)[places]
+    past = np.zeros(len(later)) if listed.past is None else listed.past
+    if not reading.ledger.period and np.ptp(past) and np.allclose(later, past, atol=0.006):
+        raise InputError("These are the sales that the list was made from. Give the sales that followed.")
+    target, holdout = (_group(name, listed, later, measure, notes) for name in list_file.GROUPS)
+    estimate = estimate_lift(later, past, listed.held, confidence)
+    extra, least, most = (target.mean * target.customers * each / (1 + each) for each in estimate)
+    return Lift(*estimate, confidence, extra, least, most, measure, target, holdout, reading.ledger.period, notes)
+
+
+def _read(audience: Audience | str | Path) -> list_file.CampaignList:
+    from segment.ingest import read_table
+
+    if isinstance(audience, Audience):
+        return list_file.parse(audience.rows.cast(pl.String))
+    return list_file.parse(read_table(audience, ["customer_id", "group"]))
+
+
+def _day(start: date | str | None) -> date | None:
+    try:
+        return None if start is None else date.fromisoformat(str(start)[:10])
+    except ValueError:
+        raise InputError(f"--start takes a date as YYYY-MM-DD, not {start!r}.") from None
+
+
+def _notes_on(listed: list_file.CampaignList) -> list[str]:
+    if min(held := listed.held.sum(), len(listed.held) - held) < MIN_GROUP:
+        raise InputError(
+            f"The list has {len(listed.held) - held:,} targeted and {held:,} held-out customers. "
+            f"Lift needs the whole list, with at least {MIN_GROUP} in each group."
+        )
+    notes = []
+    if listed.past is None:
+        notes.append("The list has no past_spend column, so the lift is not adjusted and its interval is wider.")
+    if listed.written not in (None, len(listed.ids)):
+        notes.append(
+            f"The list was written with {listed.written:,} customers and now has {len(listed.ids):,}. "
+            "Unless both groups were changed by the same rule, the lift is biased."
+        )
+    return notes
+
+
+def _group(name: str, listed: list_file.CampaignList, later: np.ndarray, measure: str, notes: list[str]) -> Group:
+    members = listed.held == (name == "holdout")
+    buyers, mean = int((later[members] > 0).sum()), float(later[members].mean())
+    if mean <= 0:
+        raise InputError(
+            f"The {name} group's {members.sum():,} customers have no net {measure} in these sales, so there is no "
+            "ratio to give. Count sales for longer, and check that they cover both groups."
+        )
+    if buyers < FEW_BUYERS:
+        notes.append(f"Only {buyers} in the {name} group bought, so the interval is rough. Count sales for longer.")
+    return Group(int(members.sum()), buyers, mean, None if listed.past is None else float(listed.past[members].mean()))
