@@ -16,10 +16,10 @@ separator: null
 sheet: null
 layout: null               # lines, wide (a column per category) or table (a row of numbers per customer)
 decimal: null              # point or comma
-date_order: null           # day_first or month_first
+date_order: null           # day_first, month_first or year_first
 timezone: null             # the shop's zone, such as Asia/Shanghai; set it when the export's times are in UTC
 price_per: null            # unit or line
-discount_unit: null        # rate, percent, amount, flag or name
+discount_unit: null        # rate, percent, amount, unit_amount, paid_share, paid_tenths, flag or name
 currency: null             # keep only rows in this currency
 max_unreadable_share: 0.05 # above this share of unreadable rows the run stops
 

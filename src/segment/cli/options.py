@@ -28,19 +28,20 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def settings_from(config: Path | None, columns: tuple[str, ...], pairs: tuple[str, ...], **flags: Any) -> "Settings":
     """Settings from the reading options and any other flags that are named like a setting."""
-    import yaml
-
     from segment.config import load_settings
+    from segment.config.document import parse_value
 
     overrides: dict[str, Any] = {}
     for key, value in (_split(pair, "--set", "KEY=VALUE") for pair in pairs):
         *sections, name = key.split(".")
         section = overrides
         for each in sections:
-            section = section.setdefault(each, {})
-        section[name] = yaml.safe_load(value)
-    for role, header in (_split(pair, "--column", "ROLE=HEADER") for pair in columns):
-        overrides.setdefault("columns", {})[role.lower()] = header or None
+            section[each] = section[each] if isinstance(section.get(each), dict) else {}
+            section = section[each]
+        section[name] = parse_value(value)
+    named = dict(_split(pair, "--column", "ROLE=HEADER") for pair in columns)
+    if named and isinstance(given := overrides.get("columns") or {}, dict):
+        overrides["columns"] = given | {role.lower(): header or None for role, header in named.items()}
     return load_settings(config, overrides | {name: value for name, value in flags.items() if value not in (None, ())})
 
 

@@ -1,10 +1,13 @@
 """The shape of the settings. Their defaults live in configs/default.yaml alone."""
 
-from datetime import date
+import codecs
+import re
+import zoneinfo
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
 Role = Literal[
     "customer",
@@ -25,6 +28,51 @@ Block = Literal["value", "price", "time", "categories", "rhythm", "measures"]
 SegmentCount = Annotated[int, Field(ge=2, le=50)]
 Positive = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
+SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+
+def _listed(value: Any) -> Any:
+    values = [] if value is None else [value] if isinstance(value, str | Path) else value
+    return (
+        [str(each) if isinstance(each, Path) else each for each in values]
+        if isinstance(values, list | tuple)
+        else values
+    )
+
+
+def _date(value: Any) -> Any:
+    """Only year first, which cannot be misread."""
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    if found := re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))([ T][\d:]+)?", str(value).strip()):
+        year, month, day = (int(part) for part in found.groups()[:5] if part)
+        return f"{year:04}-{month:02}-{day:02}"
+    raise ValueError("should be a date written as YYYY-MM-DD")
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("should be a text encoding, such as utf-8, cp1252 or gbk") from None
+    return codecs.lookup(name).name
+
+
+def _separator(text: str) -> str:
+    text = SEPARATORS.get(text.lower(), text)
+    if len(text) != 1 or text in '"\r\n':
+        raise ValueError("should be one character, or tab")
+    return text
+
+
+def _zone(name: str) -> str:
+    try:
+        return zoneinfo.ZoneInfo(name).key
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("should be a time zone, such as Europe/Berlin or Asia/Shanghai") from None
+
+
+Zone = Annotated[str, AfterValidator(_zone)]
 
 
 class Section(BaseModel):
@@ -48,7 +96,7 @@ class Features(Section):
 class Scaling(Section):
     log: bool
     rows: bool
-    unscaled: list[Block]
+    unscaled: Annotated[list[Block], BeforeValidator(_listed)]
     balance: bool
 
 
@@ -74,7 +122,7 @@ class Tracking(Section):
 class Schedule(Section):
     score: str | None
     refit: str | None
-    timezone: str | None
+    timezone: Zone | None
     webhook: SecretStr | None
     keep_runs: Positive | None
 
@@ -89,24 +137,26 @@ class Dask(Section):
 
 
 class Settings(Section):
-    inputs: list[str]
+    inputs: Annotated[list[str], BeforeValidator(_listed)]
     out: Path
     k: SegmentCount | None
     max_k: SegmentCount
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     names: dict[int, str]
     columns: dict[Role, str | None]
-    as_of: date | None
+    as_of: Annotated[date, BeforeValidator(_date)] | None
     window_days: Positive | None
-    encoding: str | None
-    separator: str | None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None
+    separator: Annotated[str, AfterValidator(_separator)] | None
     sheet: str | None
     layout: Literal["lines", "wide", "table"] | None
     decimal: Literal["point", "comma"] | None
-    date_order: Literal["day_first", "month_first"] | None
-    timezone: str | None
+    date_order: Literal["day_first", "month_first", "year_first"] | None
+    timezone: Zone | None
     price_per: Literal["unit", "line"] | None
-    discount_unit: Literal["rate", "percent", "amount", "flag", "name"] | None
+    discount_unit: (
+        Literal["rate", "percent", "amount", "unit_amount", "paid_share", "paid_tenths", "flag", "name"] | None
+    )
     currency: str | None
     max_unreadable_share: Share
     sql: Sql

@@ -7,6 +7,7 @@ from segment.ingest.evidence import Conventions, Evidence, findings
 from segment.ingest.fields import CELLS, NUMBERS
 from segment.ingest.money import AMOUNTS, RATES
 from segment.ingest.plan import Plan
+from segment.ingest.tables import Table
 from segment.ingest.vocabulary import concepts
 from segment.schemas.lines import MEASURE
 
@@ -40,7 +41,7 @@ class Judge:
     siblings: Evidence  # of all files
     family: Evidence  # of the files with the same headers
 
-    def decide(self, own: Evidence, typed_numbers: bool = False, separator: str = "") -> Decision:
+    def decide(self, own: Evidence, table: Table) -> Decision:
         decision, roles = Decision(), self.plan.roles
         if "timestamp" in roles:
             self._dates(own, decision)
@@ -51,7 +52,9 @@ class Judge:
             subjects |= {CELLS: "categories"} if is_wide else {MEASURE + name: name for name in self.plan.spread}
         marks = [_marks(each, list(subjects)) for each in (own, self.family, self.siblings)]
         for subject, header in subjects.items():
-            self._decimal(subject, header, own, decision, marks, "point" if typed_numbers else None, separator)
+            self._decimal(
+                subject, header, own, decision, marks, "point" if table.typed_numbers else None, table.separator
+            )
         if "unit_price" in roles:
             decision.set("price_per", self.settings.price_per or self._price_per())
         if "discount" in roles:
@@ -62,7 +65,7 @@ class Judge:
 
     def _dates(self, own: Evidence, decision: Decision) -> None:
         header = self.plan.roles["timestamp"]
-        if self.plan.year_first:
+        if self.settings.date_order == "year_first" or (self.plan.year_first and not self.settings.date_order):
             decision.set("date_order", "year_first")
             return
         for key, style in (("date_order", "slashes"), ("dotted_order", "dots")):
@@ -84,14 +87,23 @@ class Judge:
         evidence = own if own["rows|"] >= ENOUGH else self.family
         minutes = findings(evidence, "minute").keys()
         few = evidence["rows|"] < ENOUGH
-        decision.set("clock", bool(minutes) and (len(minutes) > 1 or (few and self.hints.get("clock", "0" not in minutes))))
+        decision.set(
+            "clock", bool(minutes) and (len(minutes) > 1 or (few and self.hints.get("clock", "0" not in minutes)))
+        )
         if "time" in self.plan.roles:
             forms = [form for form in ("hhmmss", "hhmm", "hours") if self.family[f"clock|{form}"]]
             hinted = self.hints.get("clock_form") if few else None
             decision.set("clock_form", hinted or next(iter(forms), None))
 
     def _decimal(
-        self, subject: str, header: str, own: Evidence, decision: Decision, marks: list[list[str]], usual: str | None, separator: str
+        self,
+        subject: str,
+        header: str,
+        own: Evidence,
+        decision: Decision,
+        marks: list[list[str]],
+        usual: str | None,
+        separator: str,
     ) -> None:
         key, seen = f"decimal:{subject}", findings(self.family, subject)
         in_doubt = own[f"{subject}|doubt."] + own[f"{subject}|doubt,"]
@@ -160,8 +172,10 @@ def _by_thousands(seen: dict[str, int], separator: str) -> str | None:
 def _plain_unit(seen: dict[str, int], words: frozenset[str]) -> str | None:
     """A discount's unit where the other columns, its words or its header prove it."""
     given = seen.get("given", 0)
-    if seen.get("words", 0) > given + seen.get("signed", 0) or (seen.get("noes") and not given and not seen.get("signed")):
-        return "name"
+    if seen.get("words", 0) > given + seen.get("signed", 0) or (
+        seen.get("noes") and not given and not seen.get("signed")
+    ):
+        return "name" if seen.get("names") else "flag"
     fits = {unit: seen.get(f"fits {unit}", 0) for unit in (*RATES, *AMOUNTS, "nothing")}
     best, second = sorted(fits, key=lambda unit: -fits[unit])[:2]
     clear = fits[best] > fits[second] or {best, second} == set(AMOUNTS)
@@ -179,7 +193,10 @@ def _is_possible(unit: str | None, seen: dict[str, int]) -> bool:
 
 def _likely_unit(seen: dict[str, int], header: str) -> str | None:
     words, given = concepts(header), seen.get("given", 0)
-    share = {name: seen.get(name, 0) / max(given, 1) for name in ("one", "over 1", "over 100", "whole", "round", "under half", "over price", "round share")}
+    share = {
+        name: seen.get(name, 0) / max(given, 1)
+        for name in ("one", "over 1", "over 100", "whole", "round", "under half", "over price", "round share")
+    }
     if "amount" in words and not words & {"percent", "rate"}:
         return "amount"
     if not given:

@@ -36,10 +36,14 @@ class Batch:
     def lines(self, keep: np.ndarray | None) -> pl.DataFrame:
         """The kept rows as `Lines`."""
         labels, numbers, money = self.fields.labels, self.fields.numbers, self.money
-        columns = [labels[name].alias(name) for name in ("customer", "transaction", "payment", "store") if name in labels]
+        columns = [
+            labels[name].alias(name) for name in ("customer", "transaction", "payment", "store") if name in labels
+        ]
         if self.fields.cells is None and (item := labels.get("category", labels.get("product"))) is not None:
             columns.append(item.alias("category"))
-        columns += [pl.Series(n, numbers[n], nan_to_null=True).cast(TYPES[n], strict=False) for n in TYPES if n in numbers]
+        columns += [
+            pl.Series(n, numbers[n], nan_to_null=True).cast(TYPES[n], strict=False) for n in TYPES if n in numbers
+        ]
         if money.refunded is not None and money.amount is not None:
             money = money._replace(amount=money.amount - money.refunded)
         columns += [pl.Series(n, v) for n, v in money._asdict().items() if v is not None and n != "refunded"]
@@ -115,7 +119,9 @@ class Converter:
             signs = codes if signs is None else codes.fill_null(signs)
         return named if signs is None else signs.fill_null(named) if named else signs
 
-    def _faults(self, raw: pl.DataFrame, fields: Fields, money: Money, currency: pl.Series | str | None) -> dict[str, np.ndarray]:
+    def _faults(
+        self, raw: pl.DataFrame, fields: Fields, money: Money, currency: pl.Series | str | None
+    ) -> dict[str, np.ndarray]:
         labels, numbers, faults = fields.labels, fields.numbers, {}
         if OVERFLOW in raw.columns and raw[OVERFLOW].null_count() < len(raw):
             faults[MISSHAPEN] = raw[OVERFLOW].str.contains(r"\S").fill_null(False).to_numpy()
@@ -132,11 +138,16 @@ class Converter:
             faults["unreadable discount"] = np.isinf(money.discount)
         if money.amount is not None:
             is_price = "unit_price" in numbers and "amount" not in numbers
-            faults["unreadable price" if is_price else "unreadable amount"] = ~(np.abs(money.amount) + (0 if money.saved is None else money.saved) < LARGEST)
+            faults["unreadable price" if is_price else "unreadable amount"] = ~(
+                np.abs(money.amount) + (0 if money.saved is None else money.saved) < LARGEST
+            )
         if others := [values for name, values in numbers.items() if name.startswith(MEASURE) or name == CELLS]:
             faults["unreadable number"] = np.isinf(others).any(axis=0)
         if self.currency and currency is not None:
-            wanted, found = _currency_code(self.currency), pl.Series([currency] * len(raw)) if isinstance(currency, str) else currency
+            wanted, found = (
+                _currency_code(self.currency),
+                pl.Series([currency] * len(raw)) if isinstance(currency, str) else currency,
+            )
             differs = each_distinct(found, lambda code: not vocabulary.same_currency(code, wanted or ""), pl.Boolean)
             faults[OTHER_CURRENCY] = differs.fill_null(False).to_numpy()
         return faults

@@ -54,7 +54,9 @@ def parse_clock(cell: str) -> int | None:
     """Minutes from midnight of the clock time in a cell, such as 1:05 pm, 13h05 or 下午1:05."""
     cell = plain(cell)
     half = re.search(NOON_MARKS, cell)
-    found = re.search(r"(?<!\d)(\d\d?) ?[:h时点] ?(\d\d?)(?!\d)", cell) or re.match(r"(\d\d?)(?:\.(\d\d))?(?:\.\d\d)?(?: ?(?:[ap]\.?m|h|uhr|点|时)|$)", cell)
+    found = re.search(r"(?<!\d)(\d\d?) ?[:h时点] ?(\d\d?)(?!\d)", cell) or re.match(
+        r"(\d\d?)(?:\.(\d\d))?(?:\.\d\d)?(?: ?(?:[ap]\.?m|h|uhr|点|时)|$)", cell
+    )
     if not found:
         return None
     hour, minute = int(found[1]), int(found[2] or 0)

@@ -35,7 +35,9 @@ class Fields:
         return Fields(labels, {name: values[keep] for name, values in self.numbers.items()}, self.cells)
 
 
-def read_fields(raw: pl.DataFrame, plan: Plan, conventions: Conventions, zone: str | None, evidence: Evidence) -> Fields:
+def read_fields(
+    raw: pl.DataFrame, plan: Plan, conventions: Conventions, zone: str | None, evidence: Evidence
+) -> Fields:
     roles = plan.roles
     labels = {role: trimmed(raw[roles[role]]) for role in ("customer", *LABELS) if role in roles}
     nobody = labels["customer"].is_in([*vocabulary.NO_CUSTOMER, *plan.no_customer])
@@ -82,7 +84,9 @@ def _add(fields: Fields, role: str, numbers: Numbers) -> None:
         fields.labels["sign"] = numbers.units.fill_null(fields.labels.get("sign", numbers.units))
 
 
-def _times(raw: pl.DataFrame, plan: Plan, conventions: Conventions, zone: str | None, evidence: Evidence) -> dict[str, np.ndarray]:
+def _times(
+    raw: pl.DataFrame, plan: Plan, conventions: Conventions, zone: str | None, evidence: Evidence
+) -> dict[str, np.ndarray]:
     roles = plan.roles
     column = raw[roles["timestamp"]]
     if "year" in roles:
@@ -107,18 +111,24 @@ def _read_promotions(column: pl.Series, fields: Fields, evidence: Evidence) -> N
     values = fields.numbers["discount"]
     worded = np.flatnonzero(np.isinf(values))
     if len(worded):
-        said = each_distinct(text(column.gather(worded)), is_set, pl.Boolean).to_numpy()
+        words = text(column.gather(worded))
+        said = each_distinct(words, is_set, pl.Boolean).to_numpy()
+        evidence["discounts|names"] += any(plain(word) not in vocabulary.YES for word in words.filter(said).unique())
         evidence["discounts|words"] += int(said.sum())
         evidence["discounts|noes"] += int((~said).sum())
         values[worded] = np.where(said, np.inf, 0)
 
 
-def _read_category_cells(raw: pl.DataFrame, plan: Plan, fields: Fields, conventions: Conventions, evidence: Evidence) -> None:
+def _read_category_cells(
+    raw: pl.DataFrame, plan: Plan, fields: Fields, conventions: Conventions, evidence: Evidence
+) -> None:
     filled = [
         pl.select(
             position=(where := raw[header].is_not_null().arg_true()),
             category=pl.lit(name),
-            cell=text(raw[header].gather(where)) if raw[header].dtype != pl.Boolean else raw[header].gather(where).cast(pl.Int8).cast(pl.String),
+            cell=text(raw[header].gather(where))
+            if raw[header].dtype != pl.Boolean
+            else raw[header].gather(where).cast(pl.Int8).cast(pl.String),
         )
         for header, name in plan.spread.items()
     ]
@@ -131,7 +141,9 @@ def _read_category_cells(raw: pl.DataFrame, plan: Plan, fields: Fields, conventi
         weights[ticks] = each_distinct(cells["cell"].gather(ticks), is_set, pl.Boolean).to_numpy()
     weights[np.isnan(weights)] = 0
     positions = cells["position"].to_numpy()
-    fields.numbers[CELLS if plan.cells_hold == "weight" else plan.cells_hold] = np.bincount(positions, weights, len(raw)).astype(float)
+    fields.numbers[CELLS if plan.cells_hold == "weight" else plan.cells_hold] = np.bincount(
+        positions, weights, len(raw)
+    ).astype(float)
     if units is not None:
         fields.labels["sign"] = pl.repeat(None, len(raw), dtype=pl.String, eager=True).scatter(positions, units)
     long = pl.DataFrame({ROW: raw[ROW].gather(positions), "category": cells["category"], "weight": np.abs(weights)})

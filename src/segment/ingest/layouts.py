@@ -25,7 +25,12 @@ def as_table(sample: Sample, roles: dict[str, str], forced: bool) -> tuple[str, 
         dated = "timestamp" in roles
         if "transaction" in roles and "id" in concepts(roles["transaction"]):
             return None
-        if (dated and (item or "quantity" in roles)) or (item and money) or "unit_price" in roles and "quantity" in roles:
+        if (
+            (dated and (item or "quantity" in roles))
+            or (item and money)
+            or ("unit_price" in roles
+            and "quantity" in roles)
+        ):
             return None
         if sample[customer].filled.n_unique() < 0.98 * len(sample[customer].filled):
             return None
@@ -37,12 +42,21 @@ def as_table(sample: Sample, roles: dict[str, str], forced: bool) -> tuple[str, 
     own = [header for header in measures if header not in roles.values()]
     is_table = len(measures) >= 2 and len(own) >= 1 + 2 * ("timestamp" in roles)
     if "timestamp" in roles and (roles.keys() & {"amount", "unit_price"} or category_columns(sample, roles, False)):
-        is_table = is_table and concepts(roles["timestamp"]) <= {"created", "date"} and len(own) >= 3 and "created" in concepts(roles["timestamp"])
+        is_table = (
+            is_table
+            and concepts(roles["timestamp"]) <= {"created", "date"}
+            and len(own) >= 3
+            and "created" in concepts(roles["timestamp"])
+        )
     return (customer, measures) if is_table else None
 
 
 def _is_measure(column: Column) -> bool:
-    if is_unnamed(column.header) or column.header.startswith("Unnamed") or re.search("zip|postal|plz", plain(column.header)):
+    if (
+        is_unnamed(column.header)
+        or column.header.startswith("Unnamed")
+        or re.search("zip|postal|plz", plain(column.header))
+    ):
         return False
     counted = column.concepts & NOT_MEASURES == {"id"} and re.match(r"(num|no\b|no_|n_|nb|#)", plain(column.header))
     return column.is_numeric and (not column.concepts & NOT_MEASURES or bool(counted))
@@ -53,7 +67,9 @@ def category_columns(sample: Sample, roles: dict[str, str], forced: bool) -> dic
     if not forced and ("category" in roles and not _prefix(roles["category"], sample.headers)):
         return {}
     used = {header for role, header in roles.items() if role != "category"}
-    free = [h for h in sorted(sample.headers) if h not in used and not is_unnamed(h) and not concepts(h) & NOT_CATEGORIES]
+    free = [
+        h for h in sorted(sample.headers) if h not in used and not is_unnamed(h) and not concepts(h) & NOT_CATEGORIES
+    ]
     if len(free) < 3 and not forced:
         return {}
     marks = {header: marked for header in free if (marked := _marks(sample[header])) is not None}
@@ -62,7 +78,11 @@ def category_columns(sample: Sample, roles: dict[str, str], forced: bool) -> dic
     if prefix and prefix[0][0] and prefix[0][1] >= len(marks) / 2:
         marks = {header: marked for header, marked in marks.items() if header.startswith(prefix[0][0])}
     else:
-        marks = {h: marked for h, marked in marks.items() if not concepts(h) & {"flag", "personal"} and not ranks(h).keys() - {"category"}}
+        marks = {
+            h: marked
+            for h, marked in marks.items()
+            if not concepts(h) & {"flag", "personal"} and not ranks(h).keys() - {"category"}
+        }
         prefix = [("", 0)]
     seen = [marked for marked in marks.values() if marked.any()]
     if forced and not marks:

@@ -5,6 +5,15 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from segment.ingest.account import REASON
+from segment.ingest.cells import text
+from segment.ingest.spool import Spool
+from segment.ingest.tables import OVERFLOW, ROW
+from segment.ingest.tables.header import unique_names
+from segment.spreadsheet import write_csv
+
 
 @dataclass
 class Ledger:
@@ -23,6 +32,8 @@ class Ledger:
     notes: list[str] = field(default_factory=list)  # decisions and warnings; never a customer's id or a row's cells
     conventions: dict[str, Any] = field(default_factory=dict)  # plain JSON, for `read(..., hints=)`
     rows_by_day: dict[date, int] = field(default_factory=dict)  # of the rows used
+    settled: dict[str, Any] = field(default_factory=dict)  # settings that the rows proved, for `segment init`
+    rejected: list[tuple[str, list[str], Spool]] = field(default_factory=list, repr=False, compare=False)  # by table
 
     def summary(self) -> dict[str, Any]:
         """The keys that `segment check --json` prints."""
@@ -38,4 +49,14 @@ class Ledger:
 
     def write_rejected(self, path: Path) -> None:
         """Write rejected.csv: file, row number, reason and cells of each row set aside."""
-        path.write_text("file,row,reason\n")
+        headers = list(dict.fromkeys(header for _, own, _ in self.rejected for header in own))
+        extra = [OVERFLOW] * ("unreadable row" in self.rows_set_aside)
+        names = unique_names(["file", "row", "reason", *headers, *["extra cells" for _ in extra]])
+        with path.open("wb") as file:
+            write_csv(pl.DataFrame(schema=dict.fromkeys(names, pl.String)), file)
+            for name, _, spool in self.rejected:
+                for rows in spool.frames():
+                    blank = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+                    cells = [text(rows.get_column(header, default=blank)) for header in [*headers, *extra]]
+                    columns = [blank.fill_null(name), rows[ROW], rows[REASON], *cells]
+                    write_csv(pl.DataFrame(dict(zip(names, columns, strict=True))), file, include_header=False)

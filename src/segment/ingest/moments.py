@@ -54,7 +54,9 @@ def read_clock(column: pl.Series, conventions: Conventions, evidence: Evidence) 
     moments = _blank(len(column))
     numbers = column.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
     if np.isnan(numbers).sum() > column.null_count():
-        moments.minute[:] = _floats(each_distinct(column.str.replace(r"(:\d\d):\d\d(\.\d+)?", "${1}"), dates.parse_clock, pl.Int16))
+        moments.minute[:] = _floats(
+            each_distinct(column.str.replace(r"(:\d\d):\d\d(\.\d+)?", "${1}"), dates.parse_clock, pl.Int16)
+        )
     if np.isfinite(numbers).any():
         for form, least in (("hours", 1.0001), ("hhmm", 25), ("hhmmss", 2401)):
             evidence[f"clock|{form}"] += int((numbers >= least).sum())
@@ -106,7 +108,9 @@ def _like_the_first(column: pl.Series, conventions: Conventions, evidence: Evide
     year_first, mark, gap, seconds, tail = shape.groups("")
     style = "dots" if mark == "." else "slashes"
     order = _orders(conventions)[style == "dots"]
-    pattern = mark.join(("%Y", "%m", "%d") if year_first else ("%d", "%m", "%Y") if order == "day_first" else ("%m", "%d", "%Y"))
+    pattern = mark.join(
+        ("%Y", "%m", "%d") if year_first else ("%d", "%m", "%Y") if order == "day_first" else ("%m", "%d", "%Y")
+    )
     if not gap:
         moments = _typed(column.str.to_date(pattern, strict=False))
     elif not tail:
@@ -133,7 +137,9 @@ def _with_offsets(column: pl.Series, pattern: str) -> Moments:
     """Stamps with fractions of a second or an offset after their first 19 characters."""
     tails = column.str.slice(19).str.strip_chars_start(".0123456789")
     moments = _typed(_stamps(column.str.slice(0, 19), pattern))
-    moments.day[_floats(each_distinct(tails, lambda tail: bool(re.search("(?i)[ap].?m", tail)), pl.Boolean)) == 1] = UNKNOWN
+    moments.day[_floats(each_distinct(tails, lambda tail: bool(re.search("(?i)[ap].?m", tail)), pl.Boolean)) == 1] = (
+        UNKNOWN
+    )
     return moments._replace(offset=_floats(each_distinct(tails, dates.parse_offset, pl.Int16)))
 
 

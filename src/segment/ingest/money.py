@@ -13,7 +13,12 @@ from segment.ingest.plan import Plan
 
 TESTED_ROWS = 2_000
 # A discount as the share taken off. In China 0.85 and 8.5 are the share paid.
-RATES = {"rate": lambda d: d, "percent": lambda d: d / 100, "paid_share": lambda d: np.where(d > 0, 1 - d, 0), "paid_tenths": lambda d: np.where(d > 0, 1 - d / 10, 0)}
+RATES = {
+    "rate": lambda d: d,
+    "percent": lambda d: d / 100,
+    "paid_share": lambda d: np.where(d > 0, 1 - d, 0),
+    "paid_tenths": lambda d: np.where(d > 0, 1 - d / 10, 0),
+}
 AMOUNTS = ("amount", "unit_amount")
 FLAGS = ("flag", "name")
 
@@ -49,7 +54,9 @@ def line_money(fields: Fields, plan: Plan, conventions: Conventions) -> Money:
 def with_order_money(money: Money, fields: Fields) -> Money:
     """Share each order's total, discount and refund among its lines, by their own money."""
     numbers = fields.numbers
-    if not numbers.keys() & {"order_net", "order_discount", "refund"} or (money.amount is None and "order_net" not in numbers):
+    if not numbers.keys() & {"order_net", "order_discount", "refund"} or (
+        money.amount is None and "order_net" not in numbers
+    ):
         return money
     unknown = np.full(len(fields.labels["customer"]), np.nan)
     own = np.ones(len(unknown)) if money.amount is None else money.amount
@@ -101,7 +108,11 @@ def _after_discount(
         return None, None, np.where(possible, np.where(off > 0, 1.0, rate), np.inf)
     by_rate = np.where(rate < 1, amount * rate / (1 - np.asarray(rate)), 0 if gross is None else gross)
     saved = np.nan_to_num(np.abs(by_rate) + off, posinf=0)
-    depth = np.where(off > 0, _depth(saved, np.fmax(amount, 0) + saved), rate) if np.any(off) else rate + np.zeros(len(cells))
+    depth = (
+        np.where(off > 0, _depth(saved, np.fmax(amount, 0) + saved), rate)
+        if np.any(off)
+        else rate + np.zeros(len(cells))
+    )
     return amount, saved, np.where(possible, depth, np.inf)
 
 
@@ -126,10 +137,16 @@ def witness_discounts(fields: Fields, evidence: Evidence) -> None:
         given &= ~signed
     rows = np.flatnonzero(given)
     values = cells[rows]
-    quantity, price, paid = (np.abs(numbers[n][rows]) if n in numbers else None for n in ("quantity", "unit_price", "amount"))
+    quantity, price, paid = (
+        np.abs(numbers[n][rows]) if n in numbers else None for n in ("quantity", "unit_price", "amount")
+    )
     units = 1.0 if quantity is None else quantity
     tests = {"given": values > 0, "one": values == 1, "over 1": values > 1, "over 100": values > 100}
-    tests |= {"whole": values == np.round(values), "round": values * 0.4 == np.round(values * 0.4), "under half": values < 0.5}
+    tests |= {
+        "whole": values == np.round(values),
+        "round": values * 0.4 == np.round(values * 0.4),
+        "under half": values < 0.5,
+    }
     if price is not None:
         tests["over price"] = values > price * units + 0.005
     if (shelf := price * units if price is not None else None if paid is None else paid + values) is not None:
@@ -141,7 +158,9 @@ def witness_discounts(fields: Fields, evidence: Evidence) -> None:
             expected = {unit: gross * (1 - rate(values)) for unit, rate in RATES.items()}
             expected |= {"amount": gross - values, "unit_amount": gross - values * units, "nothing": gross}
             for unit, amount in expected.items():
-                tests[f"fits {unit}"] = tests.get(f"fits {unit}", False) | (np.abs(amount - paid) < 0.011 + 0.005 * units * (unit in RATES))
+                tests[f"fits {unit}"] = tests.get(f"fits {unit}", False) | (
+                    np.abs(amount - paid) < 0.011 + 0.005 * units * (unit in RATES)
+                )
     for finding, test in tests.items():
         evidence[f"discounts|{finding}"] += int(np.count_nonzero(test))
 

@@ -54,7 +54,9 @@ def parse_number(cell: str, decimal: str = "point", counted: bool = False) -> Nu
     if word == "折":  # 8折 and 85折 are the shares paid
         return Number(100 - value * (10 if value <= 10 else 1), "%", finding)
     unit = "%" if word == "%" else next(filter(None, map(vocabulary.currency, word.split()[::-1])), None)
-    if not value < LARGEST or (word and (not unit or len(word.split()) > 2) and not (counted and _is_unit(word, before))):
+    if not value < LARGEST or (
+        word and (not unit or len(word.split()) > 2) and not (counted and _is_unit(word, before))
+    ):
         return UNREADABLE
     return Number(-value if negative else value, None if counted else unit, finding)
 

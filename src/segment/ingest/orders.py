@@ -22,7 +22,9 @@ def carry_down(batches: Iterable[pl.DataFrame], plan: Plan) -> Iterator[pl.DataF
     for batch in batches:
         rows = batch if above is None else pl.concat([above, batch], how="vertical_relaxed")
         item = trimmed(rows[roles.get("product") or roles["category"]])
-        blank = [trimmed(rows[roles[role]]).is_null() for role in ("transaction", "customer", "timestamp") if role in roles]
+        blank = [
+            trimmed(rows[roles[role]]).is_null() for role in ("transaction", "customer", "timestamp") if role in roles
+        ]
         is_head = ~np.all(blank, axis=0)
         continues = ~is_head & ~item.str.to_lowercase().str.contains(vocabulary.TOTAL).fill_null(True).to_numpy()
         positions = np.arange(len(rows))
@@ -70,7 +72,9 @@ class Orders:
             if name in fields.labels:
                 fields.labels[name] = fields.labels[name].fill_null(found[name])
             else:
-                fields.numbers[name] = np.where(np.isnan(fields.numbers[name]), found[name].to_numpy(), fields.numbers[name])
+                fields.numbers[name] = np.where(
+                    np.isnan(fields.numbers[name]), found[name].to_numpy(), fields.numbers[name]
+                )
         for name in set(MONEY) & fields.numbers.keys():
             repeated = found[name] == found[f"{name} most"]
             whole = found[name].zip_with(repeated, found[f"{name} sum"]).to_numpy()
@@ -81,7 +85,9 @@ class Orders:
     def _lines(self, fields: Fields, money: np.ndarray) -> pl.DataFrame:
         columns = {name: fields.labels[name] for name in SHARED if name in fields.labels}
         columns |= {n: pl.Series(fields.numbers[n], nan_to_null=True) for n in (*SHARED, *MONEY) if n in fields.numbers}
-        frame = pl.DataFrame({"key": _keys(fields, self._plan), "money sum": np.where(np.isfinite(money), money, 0), **columns})
+        frame = pl.DataFrame(
+            {"key": _keys(fields, self._plan), "money sum": np.where(np.isfinite(money), money, 0), **columns}
+        )
         return frame.drop_nulls("key").with_columns(
             *(pl.col(name).is_not_null().cast(pl.UInt32).alias(f"{name} count") for name in columns if name in SHARED),
             *(pl.col(name).alias(f"{name} {what}") for name in columns if name in MONEY for what in ("most", "sum")),

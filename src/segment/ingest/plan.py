@@ -38,6 +38,10 @@ class Plan:
         return bool(self.roles.keys() & {"amount", "unit_price", "order_net"}) or self.cells_hold == "amount"
 
     @property
+    def has_items(self) -> bool:
+        return bool(self.roles.keys() & {"category", "product"}) or self.layout == "wide"
+
+    @property
     def is_sales(self) -> bool:
         told = self.has_money or self.layout == "wide" or "quantity" in self.roles
         return told and bool(self.roles.keys() & {"timestamp", "transaction"})
@@ -66,7 +70,9 @@ def remembered(hints: dict[str, Any], headers: list[str], settings: Settings) ->
 
 
 def make_plan(sample: Sample, settings: Settings, name: str, layout_hint: str | None = None) -> Plan:
-    given = {str(role): header and _header(header, role, sample.headers, name) for role, header in settings.columns.items()}
+    given = {
+        str(role): header and _header(header, role, sample.headers, name) for role, header in settings.columns.items()
+    }
     plan = _plan(sample, {}, settings.layout or layout_hint)
     if changed := {role: header for role, header in given.items() if plan.public_roles().get(role) != header}:
         kept = {role: header for role, header in given.items() if header and plan.roles.get(role) == header}
@@ -151,7 +157,11 @@ def _money(plan: Plan, sample: Sample, given: dict[str, str | None]) -> Plan:
         return replace(plan, roles=roles, price_is_total=True)
     elif amount.concepts == {"amount"} and "unit_price" in roles and "quantity" not in roles:
         counts, prices = amount.numbers, sample[roles["unit_price"]].numbers
-        if not (np.nan_to_num(counts, posinf=0) % 1).any() and (np.abs(counts - prices) < 0.51).mean() < 0.2 and np.nanmedian(counts) <= 12:
+        if (
+            not (np.nan_to_num(counts, posinf=0) % 1).any()
+            and (np.abs(counts - prices) < 0.51).mean() < 0.2
+            and np.nanmedian(counts) <= 12
+        ):
             roles["quantity"] = roles.pop("amount")  # "amount" as many languages use it
     return replace(plan, roles=roles)
 
@@ -173,9 +183,13 @@ def _is_order_total(sample: Sample, roles: dict[str, str]) -> bool:
         return False
     cells = {"order": sample[roles["transaction"]].cells, "amount": amount.cells, "item": sample[item].cells}
     frame = pl.DataFrame(cells).with_columns(pl.col("order").forward_fill()).drop_nulls(["order", "item"])
-    orders = frame.group_by("order").agg(
-        pl.col("item").n_unique(), values=pl.col("amount").drop_nulls().n_unique(), written=pl.col("amount").count()
-    ).filter(pl.col("item") > 1, pl.col("values") > 0)
+    orders = (
+        frame.group_by("order")
+        .agg(
+            pl.col("item").n_unique(), values=pl.col("amount").drop_nulls().n_unique(), written=pl.col("amount").count()
+        )
+        .filter(pl.col("item") > 1, pl.col("values") > 0)
+    )
     named = bool(amount.concepts & {"order", "receipt"})
     if orders.is_empty() or (orders["values"] == 1).sum() < 0.9 * len(orders):
         return False
@@ -203,7 +217,9 @@ def _carried_down(sample: Sample, roles: dict[str, str]) -> list[str]:
     anchors = [sample[roles[role]].cells.is_null() for role in ORDER_FIELDS[:3] if role in roles]
     if not item or len(anchors) < 2:
         return []
-    continued = np.all([*anchors, ~sample[item].cells.str.to_lowercase().str.contains(vocabulary.TOTAL).fill_null(True)], axis=0)
+    continued = np.all(
+        [*anchors, ~sample[item].cells.str.to_lowercase().str.contains(vocabulary.TOTAL).fill_null(True)], axis=0
+    )
     return [roles[role] for role in ORDER_FIELDS if role in roles] if continued.mean() > 0.05 else []
 
 

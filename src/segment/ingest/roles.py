@@ -56,14 +56,20 @@ class Column:
         cells = self.filled.head(200)
         if not self.concepts & DATE_WORDS and cells.str.contains(r"^[\d.,]+$").any():
             return False  # 45000 may be money
-        days = [read_moments(cells, {"date_order": o, "dotted_order": o}, Counter()).day for o in ("day_first", "month_first")]
+        days = [
+            read_moments(cells, {"date_order": o, "dotted_order": o}, Counter()).day
+            for o in ("day_first", "month_first")
+        ]
         return bool(np.isfinite(days).any(axis=0).sum() > 0.6 * len(cells))
 
     @cached_property
     def has_clock(self) -> bool:
         cells = self.filled.head(200)
         if self.is_date:
-            return bool((read_moments(cells, {}, Counter()).minute > 0).any() or cells.str.contains(r"[1-9]\d?:|:\d?[1-9]").any())
+            return bool(
+                (read_moments(cells, {}, Counter()).minute > 0).any()
+                or cells.str.contains(r"[1-9]\d?:|:\d?[1-9]").any()
+            )
         minutes = read_clock(cells, {"clock_form": "hhmmss"}, Counter()).minute
         return bool(np.isfinite(minutes).sum() > 0.6 * len(cells))
 
@@ -130,7 +136,11 @@ def _choose(role: str, columns: list[Column], sample: Sample, roles: dict[str, s
     if role in NUMERIC:
         return _plainly_named(filled, role) if role != "amount" or "unit_price" not in roles else None
     blank = [each for each in columns if each not in filled and ranks(each.header)[role] < LOOSE]
-    return blank[0] if blank and (role == "customer" or not sample.is_whole) and role not in ("time", "transaction") else None
+    return (
+        blank[0]
+        if blank and (role == "customer" or not sample.is_whole) and role not in ("time", "transaction")
+        else None
+    )
 
 
 def _plainly_named(columns: list[Column], role: str) -> Column | None:
@@ -147,7 +157,9 @@ def _timestamp(fitting: list[Column], filled: list[Column], sample: Sample, role
     dated = [sample[header] for header in unknown if header not in roles.values() and _looks_dated(sample[header])]
     if len(dated) == 1:
         return dated[0]
-    return _plainly_named([each for each in filled if each.concepts & {"date", "timestamp"} and "id" not in each.concepts], "timestamp")
+    return _plainly_named(
+        [each for each in filled if each.concepts & {"date", "timestamp"} and "id" not in each.concepts], "timestamp"
+    )
 
 
 def _looks_dated(column: Column) -> bool:

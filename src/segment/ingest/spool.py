@@ -11,12 +11,6 @@ import polars as pl
 IN_MEMORY_BYTES = 16 * 2**20
 
 
-def pack(frame: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    frame.write_ipc(buffer, compression="zstd", compat_level=pl.CompatLevel.oldest())
-    return buffer.getvalue()
-
-
 class Spool:
     def __init__(self, chunks: Iterable[bytes] = ()) -> None:
         self._file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
@@ -27,8 +21,10 @@ class Spool:
     def __reduce__(self) -> tuple[Any, ...]:
         return Spool, (list(self.chunks()),)
 
-    def add(self, frame: pl.DataFrame) -> None:
-        self.extend([pack(frame)])
+    def add(self, frame: pl.DataFrame, packed: bool = True) -> None:
+        buffer = io.BytesIO()
+        frame.write_ipc(buffer, compression="zstd" if packed else "uncompressed", compat_level=pl.CompatLevel.oldest())
+        self.extend([buffer.getvalue()])
 
     def extend(self, chunks: Iterable[bytes]) -> None:
         for chunk in chunks:

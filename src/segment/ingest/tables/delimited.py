@@ -58,7 +58,7 @@ class Dialect:
 
 class Delimited(Table):
     def __init__(self, file: TextFile, dialect: Dialect) -> None:
-        self.file, self.dialect = file, dialect
+        self.file, self.dialect, self.separator = file, dialect, dialect.separator
         self.name, self.path, self.headers = file.name, file.path, list(dialect.headers)
         self.size = file.span[1] - file.span[0] if file.span else file.path.stat().st_size
         self.first_row = dialect.header_row + 1 if dialect.preamble else 0

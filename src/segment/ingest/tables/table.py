@@ -21,6 +21,7 @@ class Table(ABC):
     path: Path | None = None
     size: int = 0  # in bytes, roughly
     first_row: int = 1
+    separator = ""
     typed_numbers = False  # its numbers were written by a program, with a decimal point
 
     @abstractmethod

@@ -1,0 +1,165 @@
+"""The tables of an input, grouped by their headers, without those that hold no sales."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from segment.config import Settings
+from segment.errors import InputError
+from segment.ingest.plan import Plan, describe_headers, make_plan, remembered
+from segment.ingest.roles import Sample, sample_of
+from segment.ingest.tables import Table
+from segment.ingest.tables.files import Opener, display_names, find_files
+from segment.ingest.tables.frames import Frame, to_polars
+from segment.ingest.vocabulary import concepts
+
+SAMPLED_TABLES = 8
+WHOLE_BYTES = 2**19  # a table this small lies wholly in its sample
+
+
+@dataclass
+class Family:
+    """Tables with the same headers, which share one plan."""
+
+    tables: list[Table]
+    settings: Settings
+    hints: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.tables[0].name
+
+    @property
+    def headers(self) -> list[str]:
+        return self.tables[0].headers
+
+    @property
+    def size(self) -> int:
+        return sum(table.size for table in self.tables)
+
+    @cached_property
+    def sample(self) -> Sample:
+        tables = self.tables[:: len(self.tables) // SAMPLED_TABLES + 1]
+        is_whole = len(tables) == len(self.tables) and self.size < WHOLE_BYTES
+        return sample_of([table.sample() for table in tables], self.headers, is_whole)
+
+    @cached_property
+    def known_plan(self) -> Plan | None:
+        return remembered(self.hints, self.headers, self.settings)
+
+    @cached_property
+    def plan(self) -> Plan:
+        layout = self.hints.get("plan", {}).get("layout")
+        return self.known_plan or make_plan(self.sample, self.settings, self.name, None if layout == "wide" else layout)
+
+
+def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tuple[list[Family], list[str]]:
+    """The families to read, the main one first, and a note on each that is left out."""
+    tables, named, notes = _open(source, settings)
+    groups: dict[frozenset[str], list[Table]] = {}
+    for table in tables:
+        groups.setdefault(frozenset(table.headers), []).append(table)
+    families = [Family(group, settings, hints) for group in groups.values()]
+    planned, faults = [], []
+    for family in families:
+        try:
+            planned.append((_merit(family), family))
+        except InputError as fault:  # a column that the user named, which a list of products beside the sales lacks
+            if named & set(family.tables) or len(faults) + 1 == len(families):
+                raise
+            faults.append(fault)
+            notes.append(f"{_names(family)} was left out: {fault}")
+    main, *others = (family for _, family in sorted(planned, key=lambda each: each[0], reverse=True))
+    _check_usable(main)
+    kept = [main]
+    for family in others:
+        cause = _difference(family, main)
+        is_sheet = any(table.path == family.tables[0].path for table in main.tables)
+        if not cause:
+            kept.append(family)
+        elif named & set(family.tables) or (family.plan.is_sales and not is_sheet):
+            raise InputError(
+                f"{family.name} cannot be added to {main.name}, because {cause}. {describe_headers(family.headers)} "
+                "Name only the files that hold sales lines."
+            )
+        else:
+            notes.append(f"{_names(family)} was left out, because {cause}.")
+    return kept, notes
+
+
+def _open(source: Any, settings: Settings) -> tuple[list[Table], set[Table], list[str]]:
+    """The tables, those of them that the user named one by one, and notes."""
+    if source is None or (isinstance(source, list | tuple) and not source):
+        if not settings.inputs:
+            return [_query(settings)], set(), []
+        source = settings.inputs
+    inputs = [source] if isinstance(source, str | Path) else source
+    if not isinstance(inputs, Sequence) or not all(isinstance(each, str | Path) for each in inputs):
+        frame = Frame(to_polars(source))
+        if frame.frame.is_empty():
+            raise InputError("The frame is empty.")
+        return [frame], set(), []
+    files = find_files(inputs)
+    opener = Opener(
+        settings.encoding, settings.separator, settings.sheet, list(filter(None, settings.columns.values()))
+    )
+    tables, named, empty = [], set(), []
+    for path, name in display_names(files).items():
+        found = opener.tables(path, name)
+        tables += found
+        named |= set(found) if files[path] and len(found) == 1 else set()
+        empty += [] if found else [name]
+    if not tables:
+        raise InputError(f"{empty[0]} is empty." if len(empty) == 1 else f"All {len(empty)} files are empty.")
+    return tables, named, [f"{name} is empty." for name in empty[:5]]
+
+
+def _query(settings: Settings) -> Table:
+    if not settings.sql.url and not settings.sql.query:
+        raise InputError("Name the export to read: a file, a folder or a glob.")
+    if not settings.sql.url or not settings.sql.query:
+        raise InputError("Reading from a database needs both sql.url and sql.query.")
+    from segment.ingest.tables.sql import Query
+
+    return Query(settings.sql.url.get_secret_value(), settings.sql.query)
+
+
+def _merit(family: Family) -> tuple[bool, bool, bool, int]:
+    plan = family.plan
+    return plan.is_sales, "customer" in plan.roles, plan.has_items, family.size
+
+
+def _check_usable(family: Family) -> None:
+    plan, columns = family.plan, describe_headers(family.headers)
+    if "customer" not in plan.roles:
+        kinds = [header for header in family.headers if concepts(header) & {"customer", "member"}]
+        decoy = f" {kinds[0]!r} describes customers but does not tell them apart." if kinds else ""
+        raise InputError(
+            f"{family.name} has no customer column, and segments need to know whose purchase each row is.{decoy} "
+            f"{columns} If one of them identifies the customer, add --column customer=HEADER."
+        )
+    if not (plan.has_money or plan.has_items or plan.spread or plan.roles.keys() - {"customer", "status", "kind"}):
+        raise InputError(
+            f"{family.name} has nothing to tell customers apart by, such as an amount, a date or a category. "
+            f"{columns} Name them with --column amount=HEADER, --column timestamp=HEADER and so on."
+        )
+
+
+def _difference(family: Family, main: Family) -> str | None:
+    plan, wanted = family.plan, main.plan
+    if "customer" not in plan.roles:
+        return "it has no customer column"
+    if "table" in (plan.layout, wanted.layout) and plan.spread != wanted.spread:
+        return "it does not list sales" if plan.layout == "table" else "it has other columns"
+    traits = {
+        "money": (plan.has_money, wanted.has_money),
+        "dates": ("timestamp" in plan.roles, "timestamp" in wanted.roles),
+        "products or categories": (plan.has_items, wanted.has_items),
+    }
+    return next((f"only one of the two has {name}" for name, (one, other) in traits.items() if one != other), None)
+
+
+def _names(family: Family) -> str:
+    return family.name + f" (and {len(family.tables) - 1} like it)" * (len(family.tables) > 1)

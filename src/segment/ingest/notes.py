@@ -1,0 +1,93 @@
+"""What was decided about an export, in words. No note holds a customer's id or a row's cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from segment.config import Settings
+from segment.ingest.account import Account
+from segment.ingest.evidence import Conventions, findings
+from segment.ingest.plan import Plan
+from segment.sums import Sums
+
+DISCOUNTS = {
+    "rate": "a rate, where 0.2 is 20% off",
+    "percent": "a percentage",
+    "paid_share": "the share paid, where 0.8 is 20% off",
+    "paid_tenths": "the tenths paid, where 8 is 20% off",
+    "amount": "money off the line",
+    "unit_amount": "money off each unit",
+    "flag": "a yes or no",
+    "name": "a promotion's name, so any entry counts as a discount",
+}
+QUIET_HOURS = 6
+ENOUGH_TIMES = 200
+
+
+def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, settings: Settings) -> Iterator[str]:
+    if total.noise_rows:
+        yield f"{total.noise_rows:,} {'row is' if total.noise_rows == 1 else 'rows are'} a total, a repeated header or a remark, and not counted."
+    if plan.layout == "table":
+        yield f"Each row is one customer, described by {len(plan.spread)} columns of numbers."
+        return
+    if plan.layout == "wide":
+        held = {"amount": "money", "quantity": "quantities", "weight": "each category's part of the row"}
+        yield f"{len(plan.spread)} columns are categories, and their cells hold {held[plan.cells_hold]}."
+    elif "category" not in plan.roles and "product" in plan.roles:
+        yield f"There is no category column, so the products in {plan.roles['product']!r} stand for categories."
+    yield from _money(plan, conventions)
+    yield from _time(plan, conventions, total, sums, settings)
+
+
+def _money(plan: Plan, conventions: Conventions) -> Iterator[str]:
+    roles = plan.roles
+    if not plan.has_money:
+        yield "No column of money was found. If there is one, add --column amount=HEADER."
+    elif "order_net" in roles:
+        yield f"{roles['order_net']!r} is the whole order's money; it counts once and is shared among the order's lines."
+    elif "amount" not in roles and "unit_price" in roles and plan.cells_hold != "amount":
+        per_unit = conventions.get("price_per") != "line" and "quantity" in roles
+        less = ", less the discount" * (
+            "discount" in roles and conventions.get("discount_unit") not in ("flag", "name")
+        )
+        times = f" × {roles['quantity']!r}" if per_unit else ""
+        yield f"A line's money is {roles['unit_price']!r}{times}{less}."
+    if "refund" in roles:
+        yield f"Refunds in {roles['refund']!r} are taken off."
+    if "discount" in roles:
+        stated = f" {roles['amount']!r} is taken as the money paid after it." if "amount" in roles else ""
+        yield f"{roles['discount']!r} is read as {DISCOUNTS[conventions['discount_unit']]}.{stated}"
+
+
+def _time(plan: Plan, conventions: Conventions, total: Account, sums: Sums, settings: Settings) -> Iterator[str]:
+    if "timestamp" not in plan.roles:
+        unused = " The as-of date and the window do not apply." * bool(settings.as_of or settings.window_days)
+        yield f"No column of dates was found. If there is one, add --column timestamp=HEADER.{unused}"
+    if "transaction" not in plan.roles:
+        together = "lines on one day" if "timestamp" in plan.roles else "lines"
+        yield f"There is no order number, so all of a customer's {together} count as one visit."
+    for key, style in (("date_order", "slashes"), ("dotted_order", "dots")):
+        if key in conventions and findings(total.evidence, style):
+            yield f"Dates are read {conventions[key].replace('_', ' ')}."
+            break
+    if "timestamp" in plan.roles and "minute" not in sums.columns:
+        yield "The dates have no times, so time of day is not used."
+    if "hour" not in sums.tallies or settings.timezone:
+        return
+    advice = "add --set timezone=ZONE, such as America/Chicago"
+    if total.evidence["zone|utc"] > 0.9 * total.evidence["rows|"]:
+        yield f"The times are in UTC. For the shop's own clock, {advice}."
+    elif (start := _odd_quiet_hour(sums.tallies["hour"].counts.sum(axis=0))) is not None:
+        yield (
+            f"The shop is busy in the small hours and quiet from {start:02}:00 to {(start + QUIET_HOURS) % 24:02}:00. "
+            f"If the export's times are in UTC, {advice}."
+        )
+
+
+def _odd_quiet_hour(purchases: np.ndarray) -> int | None:
+    """Where the quietest hours start, if they are clearly not the night's."""
+    if purchases.sum() < ENOUGH_TIMES:
+        return None
+    windows = sum(np.roll(purchases, -hour) for hour in range(QUIET_HOURS)) / purchases.sum()
+    night = purchases[1:5].sum() / purchases.sum()
+    return int(np.argmin(windows)) if night > 0.08 and np.min(windows) < night / 3 else None
