@@ -66,11 +66,11 @@ def choose(
         found = candidates[k]
         partition = settle(scores, found.partition.labels(scores), whiten=seek_groups)
         reason = f"Customers separate most clearly into {k} groups."
-        return Choice(partition, seek_groups, found.valleys, candidates, "Set by you." if given else reason)
+        return Choice(partition, seek_groups, found.valleys, candidates, reason)
     k = int(np.clip(min(WORKABLE_K, len(scores) // 10), counts[0], counts[-1]))
     partition = settle(scores, plain_kmeans(scores[: 3 * SEARCH_CUSTOMERS], k, seed, 10).labels(scores), whiten=False)
     reason = f"No count gives separate groups, so none is truer than another; {k} is a workable number."
-    return Choice(partition, False, np.ones(1), candidates, "Set by you." if given else reason)
+    return Choice(partition, False, np.ones(1), candidates, reason)
 
 
 def _judged(partition: Partition, scores: np.ndarray, shuffled: Callable[[], np.ndarray | None]) -> Candidate:

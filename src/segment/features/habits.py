@@ -53,6 +53,12 @@ class Habits:
             return np.full(len(self.sums), 1e6)
         return self.values.get("visits", self.sums.totals["purchases"])
 
+    @property
+    def trust(self) -> np.ndarray:
+        """From a half for one occasion towards 1 for many."""
+        evidence = np.maximum(self.evidence, 1)
+        return evidence / (evidence + 1)
+
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, np.nan), where=bottom > 0)

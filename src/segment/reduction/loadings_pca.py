@@ -1,5 +1,6 @@
 """PCA that chooses its own components."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -46,7 +47,8 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.reducer = reducer
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, names: Sequence[str] | None = None) -> Self:
+        """`names` are the columns' names in `reasons_`, where X has none."""
         if self.truncation not in RULES:
             raise InputError(f"truncation must be one of {', '.join(RULES)}, not {self.truncation!r}.")
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
@@ -64,7 +66,8 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.loadings_ = loadings * self.signs_
         self.shares_ = ((loadings * spread[:, None]) ** 2).sum(axis=0) / (spread @ spread or 1)
         self.axes_ = self.axes_ * self.signs_[:, None]
-        self._truncate(X, y)
+        default = getattr(self, "feature_names_in_", [f"column {n}" for n in range(X.shape[1])])
+        self._truncate(self._fates(X, y, names or default), len(X))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -125,8 +128,7 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.axes_ = (covariances / np.where(self.eigenvalues_ > 0, self.eigenvalues_, np.inf)).T
         return covariances
 
-    def _truncate(self, X: np.ndarray, y: Any) -> None:
-        fates = self._fates(X, y)
+    def _truncate(self, fates: list[rules.Fate], rows: int) -> None:
         for n in np.flatnonzero(self.eigenvalues_ == 0):
             fates[n] = (False, "No variance is left")
         if self.truncation == "loadings":
@@ -138,11 +140,10 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 fates[n] = (True, f"Kept to have at least {least}. {fates[n][1]}")
         self.kept_, self.reasons_ = np.array([kept for kept, _ in fates]), [reason for _, reason in fates]
         self.n_components_ = int(self.kept_.sum())
-        self.explained_variance_ = self.eigenvalues_[self.kept_] * len(X) / (len(X) - 1)
+        self.explained_variance_ = self.eigenvalues_[self.kept_] * rows / (rows - 1)
 
-    def _fates(self, X: np.ndarray, y: Any) -> list[rules.Fate]:
+    def _fates(self, X: np.ndarray, y: Any, names: Sequence[str]) -> list[rules.Fate]:
         if self.truncation == "loadings":
-            names = getattr(self, "feature_names_in_", [f"column {n}" for n in range(X.shape[1])])
             return rules.by_loadings(self.loadings_, self.shares_, len(X), names)
         if self.truncation == "elbow":
             return rules.by_elbow(self.shares_)

@@ -64,7 +64,9 @@ def held_out_f1(scores: np.ndarray, labels: np.ndarray, seed: int | None) -> np.
     folds = KFold(min(5, len(labels)), shuffle=True, random_state=seed)
     judge = LinearDiscriminantAnalysis(solver="lsqr")
     counts = range(1, scores.shape[1] + 1)
-    return np.array([cross_val_score(judge, scores[:, :n], labels, cv=folds, scoring="f1_macro").mean() for n in counts])
+    return np.array(
+        [cross_val_score(judge, scores[:, :n], labels, cv=folds, scoring="f1_macro").mean() for n in counts]
+    )
 
 
 def by_f1(f1: np.ndarray) -> list[Fate]:

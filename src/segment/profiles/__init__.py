@@ -1,0 +1,1 @@
+"""Segments and components in a marketer's words and units."""

@@ -1,0 +1,54 @@
+"""Name each component for what its high scorers do."""
+
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from segment.features.catalog import KINDS, Feature
+from segment.model.space import Space
+from segment.profiles.clock import clock_time, day_part, hour_of, weekday_of
+from segment.profiles.traits import shortened
+
+TOP_SHARE = 0.1
+CLOSE_SECOND = 0.8
+
+
+def name_components(space: Space, matrix: np.ndarray) -> list[str]:
+    """Unique names for all components that were examined; the kept ones choose first."""
+    pca, features = space.pca, space.featurizer.features
+    scores = pca.project(space.standardised(matrix), np.arange(len(pca.kept_)))
+    names: dict[int, str] = {}
+    for n in np.argsort(~pca.kept_, kind="stable"):
+        high = matrix[scores[:, n] >= np.quantile(scores[:, n], 1 - TOP_SHARE)].mean(axis=0)
+        habits = {feature.kind: float(value) for feature, value in zip(features, high, strict=True)}
+        taken = {name.casefold() for name in names.values()}
+        names[n] = next(
+            name for name in _candidates(pca.loadings_[:, n], features, habits) if name.casefold() not in taken
+        )
+    return [names[n] for n in sorted(names)]
+
+
+def _candidates(loadings: np.ndarray, features: list[Feature], habits: dict[str, float]) -> Iterator[str]:
+    first, *others = np.argsort(-np.abs(loadings).round(9), kind="stable")[:8]
+    theme = _theme(features[first], habits) if loadings.any() else "No variation left"
+    if features[first].kind == "category":
+        peers = [n for n in others if features[n].kind == "category" and loadings[n] >= CLOSE_SECOND * loadings[first]]
+        theme += f" and {shortened(features[peers[0]].value)}" if peers else ""
+    yield theme
+    for other in others:
+        second = _theme(features[other], habits)
+        if loadings[other] and second != theme and features[other].value not in theme.split(" and ")[1:]:
+            circular = features[other].kind.endswith(("_sin", "_cos"))
+            yield f"{theme}, {'with' if loadings[other] > 0 or circular else 'without'} {second[0].lower()}{second[1:]}"
+    yield from (f"{theme} ({number})" for number in count(2))
+
+
+def _theme(feature: Feature, habits: dict[str, float]) -> str:
+    theme = KINDS[feature.kind].theme
+    if feature.kind in ("time_sin", "time_cos"):
+        hour = round(hour_of(habits["time_sin"], habits["time_cos"]))
+        return theme.format(day_part(hour), clock_time(hour))
+    if feature.kind in ("weekday_sin", "weekday_cos"):
+        return theme.format(weekday_of(habits["weekday_sin"], habits["weekday_cos"]))
+    return theme.format(shortened(feature.value))

@@ -1,0 +1,144 @@
+"""What each segment's customers do, in money, counts, shares and clock times."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from segment.features.habits import Habits, ratio
+from segment.profiles.clock import busiest_hours, clock_time, hour_of
+from segment.schemas.lines import MEASURE
+from segment.sums import Tally
+
+LISTED = 5
+MIN_BUYERS, MIN_REACH = 10, 0.03
+NOTABLE = 1.2  # an index this far from 1, either way
+
+
+@dataclass(frozen=True)
+class Share:
+    """A category's, payment method's or store's part in a segment's purchases."""
+
+    name: str
+    share: float
+    index: float  # against its share among all customers
+    buyers: int
+
+
+@dataclass
+class Profile:
+    """`numbers` has those of the following that the export can show.
+
+    sales, sales_share; spend_mean, spend_median; visits_mean, visits_median; basket_mean (sales over visits),
+    basket_median; days_since_visit_median; discount_rate and discounted_share (of lines), price_index (1 is the usual
+    price in the same categories) and weekend_share (of visits), each a mean over customers.
+    """
+
+    id: int  # 0 for all customers together
+    name: str
+    customers: int
+    customer_share: float
+    numbers: dict[str, float] = field(default_factory=dict)
+    measures: dict[str, float] = field(default_factory=dict)  # medians of a ready table's columns
+    hours: np.ndarray | None = None  # the share of purchases in each hour of the day
+    usual_time: str | None = None
+    main_hours: str | None = None  # the shortest span with half of the purchases
+    payments: list[Share] = field(default_factory=list)
+    stores: list[Share] = field(default_factory=list)
+    over: list[Share] = field(default_factory=list)
+    under: list[Share] = field(default_factory=list)
+    traits: list[str] = field(default_factory=list)  # sentences, such as "82% buy mostly from 21:00 to 05:00"
+    stability: float | None = None
+    confidence: float | None = None
+
+
+def profile_segments(habits: Habits, labels: np.ndarray, k: int) -> list[Profile]:
+    """A profile for each of the k labels, then one for everyone. The caller gives them ids and names."""
+    order, sizes = np.argsort(labels.astype(np.uint8), kind="stable"), np.bincount(labels, minlength=k)
+    bounds = np.concatenate([[0], np.cumsum(sizes)])
+    members: list[np.ndarray | slice] = [*np.split(order, bounds[1:-1]), slice(None)]
+    profiles = [Profile(0, "All customers", int(size), size / len(labels)) for size in (*sizes, len(labels))]
+    sales = np.round(habits.sums.totals["amount"].sum()) if "spend" in habits.values else 0
+    for profile, rows in zip(profiles, members, strict=True):
+        if profile.customers:
+            _add_numbers(profile, habits, rows, sales)
+    if not habits.from_table:
+        # The very largest buyers count as merely large, or their mix would pass for their segment's.
+        purchases = np.maximum(habits.sums.totals["purchases"], 1)
+        weights = np.minimum(1, np.quantile(purchases, 0.99) / purchases)
+        _add_mixes(profiles, habits, csr_array((weights[order], order, bounds), shape=(k, len(labels))))
+    return profiles
+
+
+def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all_sales: float) -> None:
+    known = {}
+    for name, values in habits.values.items():
+        if not name.endswith(("_sin", "_cos")) and len(values := (own := values[rows])[~np.isnan(own)]):
+            known[name] = values
+    numbers = profile.numbers
+    if "spend" in known:
+        numbers["sales"] = float(known["spend"].sum())
+        if all_sales > 0:
+            numbers["sales_share"] = float(habits.sums.totals["amount"][rows].sum() / all_sales)
+    for name in ("spend", "visits", "basket"):
+        if name in known:
+            numbers |= {f"{name}_mean": float(known[name].mean()), f"{name}_median": float(np.median(known[name]))}
+    if "basket" in known:
+        numbers["basket_mean"] = numbers["sales"] / max(1.0, float(known["visits"].sum()))
+    if "recency" in known:
+        numbers["days_since_visit_median"] = float(np.median(known["recency"]))
+    shares = {"discount_rate": "discount_rate", "discounted": "discounted_share", "weekend": "weekend_share"}
+    numbers |= {column: float(known[name].mean()) for name, column in shares.items() if name in known}
+    if "price_level" in known:
+        numbers["price_index"] = float(np.exp(known["price_level"].mean()))
+    profile.measures = {name[len(MEASURE) :]: float(np.median(known[name])) for name in known if MEASURE in name}
+
+
+def _add_mixes(profiles: list[Profile], habits: Habits, members: csr_array) -> None:
+    sums = habits.sums
+    if "hour" in sums.tallies:
+        hours = _with_total((members @ sums.tallies["hour"].counts).toarray())
+        sin, cos = (_with_total(members @ sums.totals[name]) for name in ("sin", "cos"))
+        for n in np.flatnonzero(hours.any(axis=1)):
+            profiles[n].hours = shares = hours[n] / hours[n].sum()
+            profiles[n].main_hours, profiles[n].usual_time = busiest_hours(shares), clock_time(hour_of(sin[n], cos[n]))
+    for name, attribute in (("payment", "payments"), ("store", "stores")):
+        if name in sums.tallies:
+            mix = _Mix(sums.tallies[name], members)
+            for n, profile in enumerate(profiles):
+                setattr(profile, attribute, mix.best(n, mix.shares[n]))
+    if "category" in sums.tallies:
+        mix = _Mix(sums.tallies["category"], members)
+        for n, profile in enumerate(profiles[:-1]):
+            index, buyers = np.nan_to_num(mix.index[n], nan=1.0), mix.buyers[n]
+            # The weight of evidence for the index, less what chance gives among this many buyers.
+            sure = (np.abs(np.log(index.clip(1e-9))) - 2 / np.sqrt(buyers.clip(1))) * (buyers >= MIN_BUYERS)
+            reach = buyers / max(1, profile.customers)
+            profile.over = mix.best(n, sure * np.sqrt(reach) * (index >= NOTABLE) * (reach >= MIN_REACH))
+            profile.under = mix.best(n, sure * np.sqrt(mix.buyers[-1]) * (index <= 1 / NOTABLE))
+
+
+class _Mix:
+    """Segments, then everyone, by the values of one tally."""
+
+    def __init__(self, tally: Tally, members: csr_array) -> None:
+        counts, self.names = tally.counts, tally.names
+        lines = _with_total((members @ counts).toarray())
+        self.buyers = _with_total((_marks(members) @ _marks(counts)).toarray())
+        self.shares = ratio(lines, lines.sum(axis=1, keepdims=True))
+        self.index = ratio(self.shares, self.shares[-1])
+
+    def best(self, row: int, merit: np.ndarray) -> list[Share]:
+        chosen = [int(n) for n in np.argsort(-merit, kind="stable")[:LISTED] if merit[n] > 0]
+        return [
+            Share(self.names[n], float(self.shares[row, n]), float(self.index[row, n]), int(self.buyers[row, n]))
+            for n in chosen
+        ]
+
+
+def _marks(table: csr_array) -> csr_array:
+    return csr_array((np.ones(table.nnz, np.int32), table.indices, table.indptr), shape=table.shape)
+
+
+def _with_total(by_segment: np.ndarray) -> np.ndarray:
+    return np.concatenate([by_segment, by_segment.sum(axis=0, keepdims=True)])
