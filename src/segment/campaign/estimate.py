@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtri
 
+ROUNDS = 4  # the groups' levels and their common line each depend on the other
+
 
 class Estimate(NamedTuple):
     lift: float
@@ -20,8 +22,10 @@ def estimate_lift(later: np.ndarray, past: np.ndarray, held: np.ndarray, confide
     whole list shows.
     """
     groups = (~held, held)
-    expected = _expected(later / np.where(held, later[held].mean(), later[~held].mean()), past.clip(0))
-    levels = [later[group].sum() / expected[group].sum() for group in groups]
+    levels = [later[group].mean() for group in groups]
+    for _ in range(ROUNDS):
+        expected = _expected(later / np.where(held, levels[1], levels[0]), past.clip(0))
+        levels = [later[group].sum() / expected[group].sum() for group in groups]
     squares = (later / np.where(held, levels[1], levels[0]) - expected) ** 2
     pooled = squares.sum() / max(len(later) - 3, 1)
     spreads = [max(squares[group].sum() / (group.sum() - 1), pooled, 1e-12) / group.sum() for group in groups]

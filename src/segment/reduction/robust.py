@@ -12,7 +12,7 @@ from segment.reduction.variant import ROTATION_ROWS, Variant, blocks, spectrum, 
 
 PURSUIT_ROWS = 10_000
 PURSUIT_STEPS = 100
-REPAIR_STEPS = 16
+REPAIR_COOLING, FINAL_REPAIRS = 0.7, 4
 HUBER = 1.5  # in noise deviations: the most that one cell can pull on the low-rank part
 COOLING = 0.8  # the noise level falls no faster, so that the low-rank part can keep up
 MIN_NOISE = 1e-3  # in feature deviations
@@ -58,14 +58,16 @@ class RobustPCA(Variant):
         """Lower each row's limit from its largest cell to the tolerance, so that its worst cells go first."""
         cells = (block - self.centre_) / (self.scale_ * self.tolerance_)
         inward, outward = self.basis_ * self.tolerance_[:, None], self.basis_.T / self.tolerance_
-        largest = np.abs(cells).max(axis=1, keepdims=True).clip(1)
+        steps = np.ceil(np.log(np.abs(cells).max(axis=1).clip(1)) / -np.log(REPAIR_COOLING))
         residual = cells - cells @ inward @ outward
-        for power in np.linspace(1, -0.25, REPAIR_STEPS).clip(0):
-            residual = cells - (cells - _excess(residual, largest**power)) @ inward @ outward
-        return _excess(residual, np.ones(1)) * (self.scale_ * self.tolerance_)
+        for left in range(int(steps.max()), -FINAL_REPAIRS, -1):
+            rows = np.flatnonzero(steps >= left) if left > 0 else slice(None)
+            errors = _excess(residual[rows], REPAIR_COOLING ** -max(left, 0))
+            residual[rows] = cells[rows] - (cells[rows] - errors) @ inward @ outward
+        return _excess(residual, 1.0) * (self.scale_ * self.tolerance_)
 
 
-def _excess(residual: np.ndarray, limit: np.ndarray) -> np.ndarray:
+def _excess(residual: np.ndarray, limit: float) -> np.ndarray:
     """Zero within the limit and nearly the whole residual far beyond it, with no jump between (the garrote)."""
     return residual * (1 - limit**2 / np.maximum(residual**2, limit**2))
 
