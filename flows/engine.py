@@ -7,10 +7,12 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from prefect import Flow, Task, get_client
+from prefect.context import FlowRunContext
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_settings
 from prefect.utilities.annotations import opaque
+from pydantic_core import to_jsonable_python
 
 from segment.errors import SegmentError
 from segment.runtime.faults import explain, is_passing
@@ -32,7 +34,7 @@ class WorkspaceFlow(Flow[P, R]):
             return super().__call__(*args, **kwargs)
 
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
-        return dict(without_secrets(super().serialize_parameters(parameters)))
+        return dict(without_secrets(to_jsonable_python(parameters, fallback=lambda value: type(value).__name__)))
 
     def with_options(self, **options: Any) -> "WorkspaceFlow[P, R]":
         changed: Any = super().with_options(**options)
@@ -95,7 +97,7 @@ def _explained(function: Callable[P, R]) -> Callable[P, R]:
 @contextmanager
 def _prefect_api() -> Iterator[None]:
     with services() as running:
-        if get_current_settings().api.url:
+        if get_current_settings().api.url or FlowRunContext.get():  # a subflow belongs with its parent
             require_api()
             yield
             return

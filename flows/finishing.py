@@ -15,7 +15,7 @@ from segment.flows.mlflow_record import record_of
 from segment.outputs import writing
 from segment.outputs.delivery import Delivery
 from segment.outputs.folder import ResultFolder, model_digest
-from segment.outputs.outcome import Incomplete, Outcome, markdown, outcome_of
+from segment.outputs.outcome import Incomplete, Outcome, markdown, outcome_of, summary_of
 from segment.result import Result
 from segment.runtime.history import Entry, new_name
 from segment.tracking.record import Logged, Record
@@ -32,6 +32,7 @@ class Published:
 def publish(job: Job, result: Result, kind: str, line: str, aside: ResultFolder | None = None) -> Published:
     """Replace the job's result, or the one in the folder `aside`. An outage of MLflow or the sink spares the files."""
     folder = aside or job.folder
+    find_bundles_and_backtest(result)
     delivery = Delivery.of(result.ledger).plain()
     with folder.draft() as draft:
         shown = write_files(job, result, draft)
@@ -56,18 +57,24 @@ def publish(job: Job, result: Result, kind: str, line: str, aside: ResultFolder 
 def conclude(job: Job, published: Published) -> Outcome:
     """Report on the run. It fails here if any part of it did."""
     logged, drift = published.logged, published.result.drift
-    link = logged and job.services.mlflow_link(logged.page)
-    outcome = outcome_of(published.result, published.folder, logged and logged.run_id, link, job.notes)
+    run_id, link = (logged.run_id, job.services.mlflow_link(logged.page)) if logged else (None, None)
+    outcome = outcome_of(published.result, published.folder, run_id, link, job.notes)
     if job.settings.schedule.keep_runs:
         job.history.prune(job.settings.schedule.keep_runs)
     create_markdown_artifact(markdown(outcome, job.faults), key="segment-summary", description=job.model_name)
     if drift and drift.flagged:
         alert(job.settings, DRIFT, " ".join(["The customers have drifted.", *drift.reasons]), link)
     if job.faults:
-        raise Incomplete(
-            f"The results are in {published.folder}, but the run is incomplete. {' '.join(job.faults)}", outcome
-        )
+        error = Incomplete(f"The results are in {published.folder}, but the run is incomplete. {' '.join(job.faults)}")
+        error.outcome = outcome
+        raise error
     return outcome
+
+
+@step("Looking for bundles")
+def find_bundles_and_backtest(result: Result) -> object:
+    """The result keeps both once they are worked out."""
+    return result.bundles, result.backtest
 
 
 @step("Writing the report and files")
@@ -86,7 +93,7 @@ def log_to_mlflow(job: Job, record: Record) -> Logged:
 def replace_result(
     job: Job, result: Result, folder: ResultFolder, draft: Path, entry: Entry, logged: Logged | None
 ) -> None:
-    summary = result.summary() | {"mlflow_run_id": logged and logged.run_id}
+    summary = summary_of(result, logged.run_id if logged else None)
     (draft / "summary.json").write_text(writing.summary_text(summary), "utf-8")
     if job.scheduled or entry.kind == "fit":
         job.history.add(entry, draft)  # first, so that no id reaches a user before it is reserved

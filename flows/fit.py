@@ -27,7 +27,7 @@ def segment_customers(
 ) -> Outcome:
     """Fit segments, write the result folder and log to MLflow. Never changes the model that a schedule uses."""
     with job_for(settings_of(config, settings, inputs, out=out, k=k)) as job:
-        result, line = fit(job, steps.ingest(job, job.settings), job.history.champion(job.model_name))
+        result, line = fit(job, steps.ingest(job), job.history.champion(job.model_name))
         return conclude(job, publish(job, result, "fit", line))
 
 

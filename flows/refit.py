@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from segment import lineage
-from segment.config import Settings
 from segment.flows import steps
 from segment.flows.alerts import REFUSED, alert, alert_on_crash
 from segment.flows.champion import current_champion, promote
@@ -25,10 +23,10 @@ def scheduled_refit(config: str | Path | None = None, settings: Overrides = None
 
 
 def refit(job: Job, champion: Entry | None, force: bool) -> Outcome:
-    reading = steps.ingest(job, job.settings)
-    check_against_last_run(job, job.settings, reading, force)
+    reading = steps.ingest(job)
+    check_against_last_run(job, reading, force)
     result, line = fit(job, reading, champion)
-    failed = [check.detail for check in lineage.promotion_checks(result) if not check.passed]
+    failed = [check.detail for check in result.promotion_checks if not check.passed]
     if champion and line != champion.line:
         failed.append("These are not the champion's customers. Give each shop its own tracking.model_name.")
     if failed and champion and not force:
@@ -45,6 +43,6 @@ def refit(job: Job, champion: Entry | None, force: bool) -> Outcome:
     return conclude(job, published)
 
 
-def check_against_last_run(job: Job, settings: Settings, reading: Reading, force: bool) -> None:
+def check_against_last_run(job: Job, reading: Reading, force: bool) -> None:
     if not force and (last := job.history.last_live(job.model_name)):
-        steps.check_export(settings, reading, last.delivery)
+        steps.check_export(job.settings, reading, last.delivery)

@@ -32,7 +32,7 @@ def score_customers(
         origin = job.folder.origin
         follows = origin.get("line") == line or origin.get("model_digest") == digest
         previous = job.folder.path / CUSTOMER_FILE if follows else _models_own_assignments(job, folder, digest)
-        reading = steps.ingest(job, job.settings, keep_sample=False, hints=fitted.conventions)
+        reading = steps.ingest(job, keep_sample=False, hints=fitted.conventions)
         if follows and not force:
             steps.check_export(job.settings, reading, origin["delivery"])
         result = steps.score(reading, fitted, job.settings, previous=steps.read_assignments(previous))
@@ -58,4 +58,4 @@ def _models_own_assignments(job: Job, folder: Path, digest: str) -> Path | None:
     if ResultFolder(folder.parent).origin.get("model_digest") == digest:
         return folder.parent / CUSTOMER_FILE
     fit = job.history.fit_of(digest)
-    return fit and job.history.assignments(fit)
+    return job.history.assignments(fit) if fit else None

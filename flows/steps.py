@@ -21,10 +21,10 @@ score = step("Assigning customers")(pipeline.score)
 
 
 @step("Reading and validating", retried=True)
-def ingest(job: Job, settings: Settings, **options: Any) -> Reading:
-    with mapper_for(settings) as mapper:
+def ingest(job: Job, **options: Any) -> Reading:
+    with mapper_for(job.settings) as mapper:
         cache = job.services.workspace.cache if job.scheduled else None
-        return read(settings.inputs or None, settings, mapper=mapper, cache=cache, **options)
+        return read(None, job.settings, mapper=mapper, cache=cache, **options)
 
 
 @step("Comparing the export with the last one")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from segment.cli import Stopped
+from segment.cli.session import run_flow, start_early
 from segment.cli.ui import start_ui
 from segment.errors import SegmentError
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from segment.runtime.child import Child
     from segment.runtime.services import Services
 
+JOBS = {"score": "scheduled_scoring", "refit": "scheduled_refit"}
 PORT = click.IntRange(0, 65535)
 
 
@@ -23,8 +25,21 @@ PORT = click.IntRange(0, 65535)
 @click.option("--port", type=PORT, help="For Prefect.  [default: 4200, or a free one]")
 @click.option("--mlflow-port", type=PORT, help="[default: 5000, or a free one]")
 @click.option("--work-pool", metavar="POOL", help="Serve nothing, and print a prefect.yaml for this work pool.")
-def command(config: Path, port: int | None, mlflow_port: int | None, work_pool: str | None) -> None:
+@click.option("--once", type=click.Choice(list(JOBS)), help="Serve nothing, and do this scheduled job now.")
+@click.option("--force", is_flag=True, help="With --once: skip the checks on the export and the new model.")
+@click.pass_context
+def command(
+    ctx: click.Context,
+    config: Path,
+    port: int | None,
+    mlflow_port: int | None,
+    work_pool: str | None,
+    once: str | None,
+    force: bool,
+) -> None:
     """Score and refit on a schedule."""
+    if force and not once:
+        raise click.UsageError("--force needs --once.")
     from segment.config import load_settings
     from segment.outputs.preflight import preflight
     from segment.runtime.environment import isolate_prefect
@@ -34,6 +49,10 @@ def command(config: Path, port: int | None, mlflow_port: int | None, work_pool: 
     config = config.expanduser().absolute()
     settings = load_settings(config)
     preflight(settings)
+    if once:
+        start_early(ctx)
+        run_flow(JOBS[once], config=config, force=force)
+        return
     with suppress(Stopped), services() as running:
         isolate_prefect(running.workspace.prefect_home)
         zone = shop_zone(settings)

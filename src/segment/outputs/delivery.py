@@ -61,7 +61,7 @@ def check_delivery(now: Delivery, before: Delivery, window_days: int | None, cho
     if fault := next(filter(None, faults), None):
         raise InputError(
             f"{fault} The assignments in place were kept. "
-            "If the export is right, run once with --force (in a deployment, the parameter force)."
+            "If the export is right, pass --force to `segment score` or `segment serve --once`."
         )
 
 

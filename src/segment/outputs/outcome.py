@@ -1,6 +1,7 @@
 """What a flow returns: the few facts that a terminal or the Prefect UI shows. Aggregates only."""
 
-import string
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,8 @@ from segment.errors import SegmentError
 if TYPE_CHECKING:
     from segment.result import Result
 
-AS_ENTITIES = str.maketrans({mark: f"&#{ord(mark)};" for mark in string.punctuation} | {"\n": " ", "\r": " "})
+NUMBERS = (("sales_share", "Of sales", ".0%"), ("spend_mean", "Spend", ",.2f"), ("visits_mean", "Visits", ",.1f"))
+MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Outcome:
         summary = self.summary
         money = "" if summary["amount_used"] is None else f", {summary['amount_used']:,.2f} in sales"
         period = ", {} to {}".format(*summary["period"]) if summary["period"] else ""
-        return f"{summary['customers']:,} customers{money}{period}. {summary['k']} segments: {summary['verdict']}."
+        return f"{summary['customers']:,} customers{money}{period}. {summary['k']} segments ({summary['verdict']})."
 
     @property
     def rows(self) -> str:
@@ -38,9 +40,7 @@ class Outcome:
 class Incomplete(SegmentError):
     """The result folder was written, but MLflow or the database table was not."""
 
-    def __init__(self, message: str, outcome: Outcome | None = None) -> None:
-        super().__init__(message)
-        self.outcome = outcome
+    outcome: Outcome
 
 
 def summary_of(result: "Result", run_id: str | None) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def summary_of(result: "Result", run_id: str | None) -> dict[str, Any]:
 
 
 def outcome_of(result: "Result", folder: Path, run_id: str | None, link: str | None, notes: list[str]) -> Outcome:
-    return Outcome(folder, summary_of(result, run_id), _table(result), [*result.notes, *notes], link)
+    return Outcome(folder, summary_of(result, run_id), _table(result), [*result.notes, *_news(result), *notes], link)
 
 
 def markdown(outcome: Outcome, faults: list[str]) -> str:
@@ -60,10 +60,29 @@ def markdown(outcome: Outcome, faults: list[str]) -> str:
     return "\n\n".join(filter(None, [outcome.headline, table, _as_text(outcome.rows), notes, place, link]))
 
 
+def _news(result: "Result") -> Iterator[str]:
+    if result.moved_share is not None:
+        yield f"{result.moved_share:.1%} of the customers seen before have changed segment; see movement.csv."
+    if result.drift and not result.drift.flagged:
+        yield "No drift was found: keep the model."
+
+
 def _table(result: "Result") -> list[list[str]]:
-    return [["Id", "Segment", "Customers"]]
+    rows = [
+        {
+            "Id": str(profile.id),
+            "Segment": profile.name,
+            "Customers": f"{profile.customers:,}",
+            "Share": f"{profile.customer_share:.0%}",
+            **{title: format(profile.numbers[key], form) for key, title, form in NUMBERS if key in profile.numbers},
+            **({"Usual time": profile.usual_time} if profile.usual_time else {}),
+        }
+        for profile in result.profiles
+    ]
+    header = max((list(row) for row in rows), key=len)
+    return [header, *([row.get(title, "") for title in header] for row in rows)]
 
 
 def _as_text(text: str) -> str:
     """Names come from the data, and must not become links, images or table cells."""
-    return text.translate(AS_ENTITIES)
+    return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

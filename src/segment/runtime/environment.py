@@ -1,7 +1,9 @@
 """What Prefect and MLflow must find in the environment before they are imported."""
 
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -42,3 +44,9 @@ def isolate_prefect(home: Path) -> None:
     if not named_prefect_api():
         os.environ.pop("PREFECT_PROFILE", None)
         os.environ.update(PREFECT_API_URL="", PREFECT_HOME=str(home))
+
+
+def hide_packages(*names: str) -> None:
+    """MLflow imports each data library that it can find, which takes time and serves nothing here."""
+    modules: dict[str, Any] = sys.modules
+    modules.update(dict.fromkeys(names))

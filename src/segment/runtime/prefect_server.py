@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
 
 STATE_CHANGE = re.compile(r"/api/flow_runs/([0-9a-f-]{36})/set_state")
+BUSY_ROUTES = ("/flows", "/flow_runs", "/logs", "/artifacts", "/events", "/admin")
 FOR_ONE_RUN = {
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
@@ -53,10 +54,12 @@ def start(home: Path, port: int | None) -> str:
 class Server:
     def __init__(self, listener: socket.socket, for_one_run: bool) -> None:
         import uvicorn
-        from prefect.server.api.server import create_app
+        from prefect.server.api import server
 
-        self.for_one_run = for_one_run
-        self.gate = Gate(create_app(ephemeral=for_one_run))
+        if for_one_run:  # FastAPI builds each router that a request has to pass
+            routers: Any = sorted(server.API_ROUTERS, key=lambda router: router.prefix not in BUSY_ROUTES)
+            server.API_ROUTERS = routers
+        self.gate = Gate(server.create_app(ephemeral=for_one_run))
         self.uvicorn = uvicorn.Server(
             uvicorn.Config(self.gate, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
         )
@@ -76,8 +79,7 @@ class Server:
     async def _wind_down(self) -> None:
         from prefect.server.utilities.messaging.memory import Topic
 
-        if self.for_one_run:
-            await _mark_crashed(self.gate.flow_runs)
+        await _mark_crashed(self.gate.flow_runs)
         while any(each._queue.qsize() for each in Topic.by_name("events")._subscriptions):
             await asyncio.sleep(0.01)
         await self.uvicorn.lifespan.shutdown()
@@ -116,4 +118,5 @@ async def _mark_crashed(flow_runs: set[UUID]) -> None:
         for identity in flow_runs:
             run = await read_flow_run(session, identity)
             if run and run.state_type not in TERMINAL_STATES:
-                await set_flow_run_state(session, identity, Crashed(message="Its process was killed."), force=True)
+                crashed = Crashed(message="Its process was killed.")
+                await set_flow_run_state(session, identity, crashed, force=True)  # type: ignore[attr-defined]

@@ -2,7 +2,6 @@
 
 from importlib.resources import files
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import yaml
 
@@ -14,12 +13,7 @@ def shop_zone(settings: Settings) -> str:
     """Prefect takes a schedule with no zone as UTC."""
     from tzlocal import get_localzone_name
 
-    zone = settings.schedule.timezone or settings.timezone or get_localzone_name() or "UTC"
-    try:
-        ZoneInfo(zone)
-    except (ZoneInfoNotFoundError, ValueError):
-        raise InputError(f"{zone!r} is not a time zone. Set schedule.timezone to one such as Asia/Shanghai.") from None
-    return zone
+    return settings.schedule.timezone or settings.timezone or get_localzone_name() or "UTC"
 
 
 def check_crons(settings: Settings) -> None:

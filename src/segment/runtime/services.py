@@ -68,6 +68,7 @@ class Services:
         settings["SEGMENT_ARTIFACTS"] = str(self.workspace.artifacts)
         settings["SEGMENT_MLFLOW_LOCK"] = str(self.workspace.lock("mlflow"))
         child = self.child(purpose, "mlflow", settings | ONE_THREAD)
+        child.submit("segment.runtime.environment:hide_packages", "polars", "scipy")
         if not self.named_tracking_uri:
             child.submit("segment.runtime.databases:ensure_database", "mlflow", self.workspace.mlflow_database)
         return child

@@ -45,7 +45,7 @@ def register(client: MlflowClient, experiment: str, run_id: str, record: Record)
 def champion(name: str) -> Version | None:
     with connect() as client:
         current = _champion(client, name)
-    return current and _plain(current)
+    return _plain(current) if current else None
 
 
 def promote(name: str, number: str) -> None:
