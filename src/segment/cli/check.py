@@ -37,8 +37,9 @@ def _lines(ledger: "Ledger") -> list[str]:
         )
 
     period = f", from {ledger.period[0]} to {ledger.period[1]}" if ledger.period else ""
+    name = ledger.files[0] if len(ledger.files) == 1 else f"{len(ledger.files)} tables"
     return [
-        f"{ledger.files[0] if len(ledger.files) == 1 else f'{len(ledger.files)} tables'}: {ledger.customers:,} customers{period}",
+        f"{name}: {ledger.customers:,} customers{period}",
         "",
         "Columns",
         *(f"  {role:<13}{header}" for role, header in ledger.columns.items()),

@@ -78,7 +78,8 @@ def _complaint(error: Any) -> str:
     name = ".".join(place)
     if place[0] == "columns" and error["loc"][-1] == "[key]":
         roles = get_args(Role)
-        return f"{place[-1]!r} is not a role.{_suggestion(place[-1], dict(zip(roles, roles, strict=True)))} The roles are: {', '.join(roles)}."
+        advice = _suggestion(place[-1], {role: role for role in roles})
+        return f"{place[-1]!r} is not a role.{advice} The roles are: {', '.join(roles)}."
     if error["type"] in ("extra_forbidden", "invalid_key"):
         return f"{name!r} is not a setting.{_suggestion(place[-1], _known_keys(place[:-1]))}"
     if error["type"] in ("model_type", "dict_type"):

@@ -10,7 +10,7 @@ import xxhash
 
 from segment.config import Settings
 from segment.errors import InputError
-from segment.ingest import limits, vocabulary
+from segment.ingest import vocabulary
 from segment.ingest.account import REASON, Account
 from segment.ingest.conventions import Decision
 from segment.ingest.convert import MISSHAPEN, NO_CUSTOMER
@@ -40,8 +40,6 @@ def draw_up(
     set_aside = dict(sorted(total.set_aside.items(), key=lambda each: (-each[1], each[0])))
     _check_readable(tasks, accounts, total, settings.max_unreadable_share)
     _check_used(name, total, tasks[0], settings)
-    if "category" in sums.tallies:
-        limits.check(name, len(sums.tallies["category"].names), limits.CATEGORIES, "categories or products")
     plan, days = tasks[0].plan, sorted(total.rows_by_day)
     conventions = {key: value for decision in reversed(decisions) for key, value in decision.conventions.items()}
     period = (to_date(days[0]), to_date(days[-1])) if days else None
@@ -104,12 +102,14 @@ def _check_readable(tasks: list[Task], accounts: list[Account], total: Account, 
         cause = "do not fit under the header; look for separators inside cells that have no quotes"
     elif header := task.plan.roles.get(role):
         shape = _shape(rows[header].cast(pl.String)[0])
-        cause = f"have no readable {reason.split()[1]} in {header!r} ({shape}). If that is the wrong column, add --column {role}=HEADER"
+        cause = f"have no readable {reason.split()[1]} in {header!r} ({shape})"
+        cause += f". If that is the wrong column, add --column {role}=HEADER"
     else:
         cause = f"have an {reason}"
     raise InputError(
-        f"{bad:,} of {tried:,} rows are unreadable, which is more than {share:.0%}. In {task.table.name}, {count:,} rows, "
-        f"the first being row {rows[ROW][0]}, {cause}. To go on without them, add --set max_unreadable_share=1."
+        f"{bad:,} of {tried:,} rows are unreadable, which is more than {share:.0%}. "
+        f"In {task.table.name}, {count:,} rows, the first being row {rows[ROW][0]}, {cause}. "
+        "To go on without them, add --set max_unreadable_share=1."
     )
 
 
@@ -137,7 +137,7 @@ def _check_used(name: str, total: Account, task: Task, settings: Settings) -> No
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in total.set_aside.most_common())
     dates = ""
     if total.span and settings.as_of:
-        dates = f" The sales run from {to_date(total.span[0])} to {to_date(total.span[1])}, and --as-of is {settings.as_of}."
+        dates = " The sales run from {} to {}, and --as-of is {}.".format(*map(to_date, total.span), settings.as_of)
     raise InputError(f"No row in {name} can be used: {reasons}.{dates}")
 
 

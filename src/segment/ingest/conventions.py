@@ -150,6 +150,10 @@ class Judge:
         decision.set("discount_unit", unit or "flag")  # beside a stated amount, only a discount's depth is unknown
 
 
+def unusual(conventions: Conventions) -> Conventions:
+    return {key: value for key, value in conventions.items() if value != DEFAULTS.get(key, "point")}
+
+
 def _orders(evidence: Evidence, style: str) -> list[str]:
     """The orders that cells prove, a stray typing error apart."""
     counts = {order: evidence[f"{style}|{order}"] for order in ORDERS}

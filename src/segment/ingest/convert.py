@@ -162,7 +162,7 @@ class Converter:
             flagged = each_distinct(labels["cancelled"], is_set, pl.Boolean).fill_null(False).to_numpy()
             (refunds if is_refund else marks).append(flagged)
         if marks:
-            faults[CANCELLED] = np.any(marks, axis=0)
+            faults[CANCELLED] = np.logical_or.reduce(marks)
         if refunds:
             signed = money.amount if money.amount is not None else money.quantity
             stands = True if signed is None else ~(signed < 0)

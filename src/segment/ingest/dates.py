@@ -35,7 +35,7 @@ def parse_date(cell: str, order: str, dotted_order: str) -> tuple[int | None, st
     if months and len(numbers) == 1 and len(numbers[0]) == 4:
         return _day(numbers[0], months[-1], 1), ""
     if len(numbers) == 2 and re.fullmatch(r"\d{4}[-/年]\d\d?月?", cell):
-        return _day(*numbers, 1), ""
+        return _day(numbers[0], numbers[1], 1), ""
     if len(numbers) != 3:
         return None, ""
     if len(numbers[0]) == 4 or "年" in cell or order == "year_first":

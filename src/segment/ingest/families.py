@@ -62,14 +62,13 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
     for table in tables:
         groups.setdefault(frozenset(table.headers), []).append(table)
     families = [Family(group, settings, hints) for group in groups.values()]
-    planned, faults = [], []
+    planned = []
     for family in families:
         try:
             planned.append((_merit(family), family))
         except InputError as fault:  # a column that the user named, which a list of products beside the sales lacks
-            if named & set(family.tables) or len(faults) + 1 == len(families):
+            if named & set(family.tables) or (family is families[-1] and not planned):
                 raise
-            faults.append(fault)
             notes.append(f"{_names(family)} was left out: {fault}")
     main, *others = (family for _, family in sorted(planned, key=lambda each: each[0], reverse=True))
     _check_usable(main)

@@ -28,8 +28,7 @@ def as_table(sample: Sample, roles: dict[str, str], forced: bool) -> tuple[str, 
         if (
             (dated and (item or "quantity" in roles))
             or (item and money)
-            or ("unit_price" in roles
-            and "quantity" in roles)
+            or ("unit_price" in roles and "quantity" in roles)
         ):
             return None
         if sample[customer].filled.n_unique() < 0.98 * len(sample[customer].filled):

@@ -5,7 +5,6 @@ from segment.errors import InputError
 COLUMNS = 5_000
 CELL_BYTES = 100_000
 ROW_BYTES = 8 * 2**20
-CATEGORIES = 500_000
 WHOLE_FILE_BYTES = 2 * 2**30  # of a workbook once unpacked, or a JSON array: these cannot be read in parts
 SHEET_CELLS = 100_000_000
 PACKING = 250  # times its own size that a file may unpack to; sales data reaches about 20

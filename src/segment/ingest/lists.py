@@ -9,7 +9,7 @@ from segment.ingest.cells import trimmed
 from segment.ingest.tables import OVERFLOW, ROW
 from segment.ingest.tables.files import Opener
 from segment.ingest.vocabulary import header_key, ranks
-from segment.spreadsheet import FORMULA
+from segment.spreadsheet import unguarded
 
 
 def read_table(path: str | Path, required: list[str], encoding: str | None = None) -> pl.DataFrame:
@@ -31,7 +31,7 @@ def read_table(path: str | Path, required: list[str], encoding: str | None = Non
     if OVERFLOW in cells.columns and len(overlong := cells.drop_nulls(OVERFLOW)):
         raise InputError(f"Row {overlong[ROW][0]} of {path.name} has more cells than the header.")
     cells = cells.drop(ROW, OVERFLOW, strict=False).filter(pl.any_horizontal(pl.all().is_not_null()))
-    return cells.select(pl.all().str.replace(f"^'{FORMULA[1:]}", "${1}")).rename(names)
+    return cells.select(unguarded(pl.all())).rename(names)
 
 
 def _header_for(name: str, headers: list[str], path: Path) -> str:

@@ -130,7 +130,7 @@ def _like_the_first(column: pl.Series, conventions: Conventions, evidence: Evide
 
 
 def _stamps(column: pl.Series, pattern: str) -> pl.Series:
-    return column.str.to_datetime(pattern, time_unit="ms", strict=False)
+    return column.str.to_datetime(pattern, time_unit="ms", strict=False, cache=False)
 
 
 def _with_offsets(column: pl.Series, pattern: str) -> Moments:

@@ -26,7 +26,7 @@ ENOUGH_TIMES = 200
 
 def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, settings: Settings) -> Iterator[str]:
     if total.noise_rows:
-        yield f"{total.noise_rows:,} {'row is' if total.noise_rows == 1 else 'rows are'} a total, a repeated header or a remark, and not counted."
+        yield f"Totals, repeated headers and remarks are not counted as rows; there were {total.noise_rows:,}."
     if plan.layout == "table":
         yield f"Each row is one customer, described by {len(plan.spread)} columns of numbers."
         return
@@ -44,7 +44,7 @@ def _money(plan: Plan, conventions: Conventions) -> Iterator[str]:
     if not plan.has_money:
         yield "No column of money was found. If there is one, add --column amount=HEADER."
     elif "order_net" in roles:
-        yield f"{roles['order_net']!r} is the whole order's money; it counts once and is shared among the order's lines."
+        yield f"{roles['order_net']!r} is the whole order's money; it counts once and is shared among its lines."
     elif "amount" not in roles and "unit_price" in roles and plan.cells_hold != "amount":
         per_unit = conventions.get("price_per") != "line" and "quantity" in roles
         less = ", less the discount" * (

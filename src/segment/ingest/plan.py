@@ -13,7 +13,7 @@ from segment.config.settings import Role
 from segment.errors import InputError
 from segment.ingest import layouts, vocabulary
 from segment.ingest.roles import Sample, detect_roles
-from segment.ingest.vocabulary import concepts, header_key, ranks
+from segment.ingest.vocabulary import concepts, header_key
 
 ORDER_FIELDS = ("transaction", "customer", "timestamp", "time", "store", "payment", "status", "currency")
 
@@ -133,8 +133,9 @@ def _preset(headers: list[str], given: dict[str, str | None]) -> dict[str, str |
 
 
 def _date_in_parts(sample: Sample) -> dict[str, str]:
-    parts = {role: header for header in sample.headers for role in ("year", "month") if role in ranks(header)}
-    parts |= {"timestamp": header for header in sample.headers if concepts(header) - {"sale", "order"} == {"day"}}
+    roles = {frozenset(["year"]): "year", frozenset(["month"]): "month", frozenset(["day"]): "timestamp"}
+    words = {header: concepts(header) - {"sale", "order", "transaction"} for header in sorted(sample.headers)}
+    parts = {roles[each]: header for header, each in words.items() if each in roles}
     return parts if len(parts) == 3 and sample[parts["timestamp"]].is_numeric else {}
 
 

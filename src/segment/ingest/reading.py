@@ -10,6 +10,7 @@ from segment.config import Settings
 from segment.errors import InputError
 from segment.ingest.account import Account
 from segment.ingest.balance import draw_up
+from segment.ingest.cache import Cache
 from segment.ingest.conventions import Decision, Judge
 from segment.ingest.convert import Converter
 from segment.ingest.dates import to_day
@@ -47,10 +48,12 @@ def read(
     may run in other processes. `cache` is a folder that keeps each file's sums for the next call.
     """
     families, notes = open_families(source, settings, hints or {})
-    summing = Summing(keep_sample, mapper)
+    is_local = families[0].tables[0].path is None  # a frame or a query's rows
+    cache, mapper = (None, None) if is_local else (cache, mapper)
+    summing = Cache(Path(cache), keep_sample, mapper) if cache else Summing(keep_sample, mapper)
     # A window that moves every night would make every cached file look new.
     window = ALL_DAYS if cache or not settings.as_of else _window(settings, to_day(settings.as_of))
-    keyed = sum(len(family.tables) for family in families) > 1
+    keyed = bool(cache) or sum(len(family.tables) for family in families) > 1
     tasks = [
         Task(table, family.plan, assumed, settings.timezone, settings.currency, window, keyed)
         for family, assumed in zip(families, map(_assumed, families), strict=True)
@@ -90,7 +93,7 @@ def _decisions(families: list[Family], accounts: list[Account]) -> list[Decision
     remaining = (account.evidence for account in accounts)
     own = [[next(remaining, Counter()) for _ in family.tables] for family in families]
     shared = [pooled(each) for each in own]
-    decisions = []
+    decisions: list[Decision] = []
     for family, evidence, together in zip(families, own, shared, strict=True):
         judge = Judge(family.plan, family.settings, family.hints, pooled(shared), together)
         decisions += map(judge.decide, evidence, family.tables)

@@ -1,6 +1,5 @@
 """A shop without kinds of customer: the same visits, dealt to customers at random."""
 
-import numpy as np
 import polars as pl
 
 from segment.sums.accumulator import sum_lines
@@ -17,5 +16,5 @@ def shuffled(sums: Sums, seed: int) -> Sums | None:
     lines = lines.filter(pl.col("customer").hash() % (len(lines) // MAX_LINES + 1) == 0)
     visit = [name for name in ("customer", "day", "transaction") if name in lines.columns]
     # Hashes of content, unlike random draws, do not depend on the order of lines.
-    dealt = pl.struct(visit if len(visit) > 1 else lines.columns).hash(seed) % np.uint64(lines["customer"].n_unique())
+    dealt = pl.struct(visit if len(visit) > 1 else lines.columns).hash(seed) % lines["customer"].n_unique()
     return sum_lines([lines.with_columns(customer=dealt.cast(pl.String))], keep_sample=False) if len(lines) else None

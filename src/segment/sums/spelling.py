@@ -36,8 +36,7 @@ def fold_spellings(sums: Sums) -> Sums:
 
 
 def _commonest(texts: pl.Series, key: Callable[[pl.Series], pl.Series], uses: np.ndarray) -> pl.Series:
-    keys = key(texts)
-    if keys is texts:
+    if len(texts) < 2 or (keys := key(texts)) is texts or keys.n_unique() == len(keys):
         return texts
     spellings = pl.DataFrame({"text": texts.str.strip_chars(), "key": keys, "uses": uses})
     best = pl.col("text").sort_by("uses", "text", descending=[True, False]).first().over("key")

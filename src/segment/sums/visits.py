@@ -11,13 +11,13 @@ ROW_SHIFT = RECEIPT_BITS + DAY_BITS
 MAX_CUSTOMERS = 2 ** (64 - ROW_SHIFT) - 1
 
 
-def key(columns: frozenset[str]) -> pl.Expr:
+def keys(rows: np.ndarray, lines: pl.DataFrame) -> np.ndarray:
     """One receipt on one day is a visit; with no receipt numbers, a day is; with neither, all lines are one."""
-    whole = pl.col("row").cast(pl.UInt64) * 2**ROW_SHIFT
-    if "day" in columns:
-        whole += (pl.col("day") - FIRST_DAY).cast(pl.UInt64) * 2**RECEIPT_BITS
-    if "transaction" in columns:
-        whole += pl.col("transaction").hash() & 2 ** (RECEIPT_BITS if "day" in columns else ROW_SHIFT) - 1
+    whole, dated = rows.astype(np.uint64) << ROW_SHIFT, "day" in lines.columns
+    if dated:
+        whole |= (lines["day"].to_numpy() - FIRST_DAY).astype(np.uint64) << RECEIPT_BITS
+    if "transaction" in lines.columns:
+        whole |= lines["transaction"].hash().to_numpy() >> 64 - (RECEIPT_BITS if dated else ROW_SHIFT)
     return whole
 
 

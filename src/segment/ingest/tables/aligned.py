@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def column_starts(lines: list[str]) -> tuple[int, ...]:
             runs[index : index + 2] = [[runs[index][0], runs[index + 1][1]]]
         else:
             index += 1
-    return tuple((before[1] + after[0] + 1) // 2 for before, after in zip(runs, runs[1:], strict=False))
+    return tuple((before[1] + after[0] + 1) // 2 for before, after in pairwise(runs))
 
 
 def split_aligned(line: str, starts: tuple[int, ...]) -> list[str]:

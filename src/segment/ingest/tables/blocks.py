@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -54,7 +55,7 @@ class TextFile:
             if len(ends) == 1 or ends[-1] - ends[-2] >= size:
                 ends.append(ends[-1])
             ends[-1] += len(block)
-        return list(zip(ends, ends[1:], strict=False))
+        return list(pairwise(ends))
 
     def is_seekable(self) -> bool:
         with self.path.open("rb") as file:

@@ -60,6 +60,7 @@ class Delimited(Table):
     def __init__(self, file: TextFile, dialect: Dialect) -> None:
         self.file, self.dialect, self.separator = file, dialect, dialect.separator
         self.name, self.path, self.headers = file.name, file.path, list(dialect.headers)
+        self.encoding = file.encoding
         self.size = file.span[1] - file.span[0] if file.span else file.path.stat().st_size
         self.first_row = dialect.header_row + 1 if dialect.preamble else 0
 
@@ -99,7 +100,7 @@ class Delimited(Table):
                     missing_columns="insert",
                     extra_columns="ignore",
                     truncate_ragged_lines=True,
-                )
+                ).rechunk()
             except pl.exceptions.PolarsError:
                 pass  # stray quotes, which the slower reader below takes as text
         width = len(self.headers)

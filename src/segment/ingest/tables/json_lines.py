@@ -21,7 +21,7 @@ class JsonLines(Table):
     typed_numbers = True
 
     def __init__(self, file: TextFile, is_array: bool) -> None:
-        self.file, self.is_array = file, is_array
+        self.file, self.is_array, self.encoding = file, is_array, file.encoding
         self.name, self.path, self.size = file.name, file.path, file.path.stat().st_size
         frames = [next(self._raw(HEAD_BYTES), pl.DataFrame())]
         frames += [] if is_array else [_parse(lines, 1) for lines in file.probes()]

@@ -18,6 +18,7 @@ from segment.ingest.tables.header import unique_names
 from segment.ingest.tables.table import Table
 
 FETCHED_ROWS = 50_000
+CONNECT_SECONDS = "10"
 READ_ONLY = {
     "postgresql": "SET TRANSACTION READ ONLY",
     "mysql": "SET TRANSACTION READ ONLY",
@@ -32,11 +33,17 @@ class Query(Table):
 
     def __init__(self, url: str, query: str) -> None:
         self._rows = Spool()
-        engine = _engine(url)
+        engine = engine_for(url)
+        if (
+            engine.dialect.name == "sqlite"
+            and "uri" not in engine.url.query
+            and not Path(engine.url.database or "").is_file()
+        ):
+            raise InputError(f"sql.url names the file {engine.url.database}, which does not exist.")
         try:
             connection = engine.connect()
         except exc.SQLAlchemyError as error:
-            raise SegmentError(f"The database of sql.url cannot be reached: {_cause(error, engine)}") from None
+            raise SegmentError(f"The database of sql.url cannot be reached: {cause_of(error, engine)}") from None
         try:
             with connection:  # never committed
                 if engine.dialect.name in READ_ONLY:
@@ -44,7 +51,7 @@ class Query(Table):
                 options = {"stream_results": True, "max_row_buffer": FETCHED_ROWS, "no_parameters": True}
                 self._fetch(connection.exec_driver_sql(query.strip().rstrip(";"), execution_options=options))
         except exc.SQLAlchemyError as error:
-            raise _fault(error, engine)(f"sql.query failed: {_cause(error, engine)}") from None
+            raise _fault(error, engine)(f"sql.query failed: {cause_of(error, engine)}") from None
 
     def frames(self) -> Iterator[pl.DataFrame]:
         return self._rows.frames()
@@ -63,25 +70,25 @@ class Query(Table):
             self.size += len(rows) * len(self.headers) * 8
 
 
-def _engine(address: str) -> sqlalchemy.Engine:
+def engine_for(address: str, setting: str = "sql.url") -> sqlalchemy.Engine:
     try:
         url = sqlalchemy.make_url(address)
         if url.drivername in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
         if "@" in (url.host or ""):
             raise ValueError("an @ in the password")
-        engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        if url.get_backend_name() == "postgresql":  # or a dead host would hang a schedule
+            url = url.update_query_dict({"connect_timeout": CONNECT_SECONDS, **url.query})
+        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, hide_parameters=True)
     except (exc.ArgumentError, ValueError):
         raise InputError(
-            "sql.url is not a database URL such as postgresql://user:password@host/shop. In a password, write @ as %40."
+            f"{setting} is not a database URL such as postgresql://user:password@host/shop. "
+            "In a password, write @ as %40."
         ) from None
     except ImportError as error:
         raise InputError(
             f"The database driver {error.name} is not installed. For PostgreSQL: pip install 'segment-retail[postgres]'"
         ) from None
-    if engine.dialect.name == "sqlite" and "uri" not in url.query and not Path(url.database or "").is_file():
-        raise InputError(f"sql.url names the file {url.database}, which does not exist.")
-    return engine
 
 
 def _column(cells: Sequence[Any]) -> pl.Series:
@@ -96,11 +103,11 @@ def _column(cells: Sequence[Any]) -> pl.Series:
 def _fault(error: exc.SQLAlchemyError, engine: sqlalchemy.Engine) -> type[SegmentError]:
     """A lost connection, a timeout or a lock may pass; SQLite reports bad queries under the same class."""
     if engine.dialect.name == "sqlite":
-        return SegmentError if "locked" in _cause(error, engine) else InputError
+        return SegmentError if "locked" in cause_of(error, engine) else InputError
     return SegmentError if isinstance(error, exc.OperationalError | exc.InterfaceError) else InputError
 
 
-def _cause(error: exc.SQLAlchemyError, engine: sqlalchemy.Engine) -> str:
+def cause_of(error: exc.SQLAlchemyError, engine: sqlalchemy.Engine) -> str:
     cause = (str(getattr(error, "orig", None) or error).splitlines() or [type(error).__name__])[0]
     for secret in filter(None, (engine.url.password, engine.url.query.get("password"))):
         cause = cause.replace(str(secret), "***")

@@ -22,6 +22,7 @@ class Table(ABC):
     size: int = 0  # in bytes, roughly
     first_row: int = 1
     separator = ""
+    encoding: str | None = None
     typed_numbers = False  # its numbers were written by a program, with a decimal point
 
     @abstractmethod

@@ -34,7 +34,7 @@ def sheets(path: Path, name: str, sheet: str | None, wanted: Collection[str]) ->
         ) from None
     headed = [(title, cells, find_header(cells.head(SEARCHED_ROWS).rows(), wanted, name)) for title, cells in found]
     headed = sorted((each for each in headed if each[2].names), key=lambda each: -each[2].score[0])
-    return [_table(path, f"{name} [{title}]" if len(headed) > 1 else name, *rest) for title, *rest in headed]
+    return [_table(path, f"{name} [{title}]" if len(headed) > 1 else name, c, h) for title, c, h in headed]
 
 
 def _table(path: Path, name: str, cells: pl.DataFrame, header: Header) -> Table:
