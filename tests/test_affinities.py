@@ -1,8 +1,9 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from segment import affinities
+from segment import Segmenter, affinities, demo
 from segment.affinities import find_affinities
 from segment.features.vocabulary import POOLED
 
@@ -76,3 +77,14 @@ def test_nothing_to_pair_gives_an_empty_table_with_its_columns(shape, value):
     table = find(np.full(shape, value))
     assert table.empty
     assert list(table.columns[:6]) == ["category_a", "category_b", "lift", "customers", "a_only", "b_only"]
+
+
+@pytest.mark.parametrize(("lines", "seed"), [(5000, 1), (5000, 2), (20_000, 0), (100_000, 0)])
+def test_the_demos_link_comes_first(lines, seed):
+    table = Segmenter(k=5).fit(demo.shop(lines, seed)).result_.tables()["affinities"]
+    assert pairs_of(table)[0] == {"Baby goods", "Early education"}
+
+
+def test_the_demo_has_no_pair_once_its_categories_are_shuffled():
+    shuffled = demo.shop(50_000).with_columns(pl.col("category").shuffle(0))
+    assert Segmenter(k=5).fit(shuffled).result_.tables()["affinities"].empty

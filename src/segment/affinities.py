@@ -16,6 +16,7 @@ MAX_PAIRS_OF_A_CATEGORY = 3  # or one aisle would fill the list
 MIN_LIFT = 1.2
 MIN_CUSTOMERS, MIN_SHARE = 8, 0.001
 FALSE_ALARM = 0.05  # bounds the chance that a shop without links shows any pair; whole counts keep it far lower
+RANKING_DOUBT = 0.001  # a stricter bound would put weak links between big categories first
 SCREENED_CUSTOMERS = 20_000
 BLOCK_ROWS = 8_192
 BAND_EDGES = np.unique(np.round(2 * 1.1 ** np.arange(100)))  # of breadth: single values at first, then 10% apart
@@ -49,8 +50,8 @@ def find_affinities(
     """The best pairs, from lines by customer and category and from the categories' loadings.
 
     `lift` is the buyers of both over the number that equally broad shoppers would give by chance, and `lift_low`,
-    which sets the order, is the least it can be after allowing for all the pairs there are. `plain_lift` makes no
-    allowance for breadth. `segment`, with `segments`, is the one that holds most buyers of both.
+    which sets the order, is its lower bound. A pair must beat chance after allowing for all the pairs there are.
+    `plain_lift` makes no allowance for breadth. `segment`, with `segments`, is the one that holds most buyers of both.
     """
     breadth = np.diff(counts.indptr)
     band = np.searchsorted(BAND_EDGES, np.arange(len(names) + 1), side="right").astype(np.uint8)[breadth]
@@ -66,7 +67,9 @@ def find_affinities(
     buyers = np.array([[np.count_nonzero(each[start:end]) for each in bought] for start, end in edges], dtype=np.int64)
     both = np.array([np.count_nonzero(bought[i] & bought[j]) for i, j in zip(first, second, strict=True)], np.int64)
     expected, totals = Bands(sizes, buyers).expected(first, second, spread), buyers.sum(axis=0)
-    low = _least_lift(both, np.minimum(totals[first], totals[second]), expected, doubt, len(band))
+    rarer = np.minimum(totals[first], totals[second])
+    confirmed = _least_lift(both, rarer, expected, doubt, len(band)) > 1
+    low = confirmed * _least_lift(both, rarer, expected, max(doubt, RANKING_DOUBT), len(band))
 
     table = pd.DataFrame(
         {

@@ -28,9 +28,7 @@ def command(
     from segment.campaign import measure_lift
 
     settings = settings_from(**options)
-    lift = measure_lift(
-        audience, settings.inputs, start=start, category=category, confidence=confidence, settings=settings
-    )
+    lift = measure_lift(audience, None, start=start, category=category, confidence=confidence, settings=settings)
     click.echo(json.dumps(lift.summary(), indent=2) if as_json else "\n".join(map(printable, _lines(lift))))
     for note in lift.notes:
         click.echo(f"- {printable(note)}", err=True)
