@@ -29,13 +29,13 @@ def refit(job: Job, champion: Entry | None, force: bool) -> Outcome:
     failed = [check.detail for check in result.promotion_checks if not check.passed]
     if champion and line != champion.line:
         failed.append("These are not the champion's customers. Give each shop its own tracking.model_name.")
-    if failed and champion and not force:
-        job.notes.append(" ".join(["The new model was not promoted, and the assignments in place were kept.", *failed]))
-        outcome = conclude(
-            job, publish(job, result, "fit", line, ResultFolder(job.services.workspace.root / "refused"))
-        )
-        alert(job.settings, REFUSED, job.notes[-1], outcome.mlflow_link)
-        return outcome
+    if failed and not force:
+        aside = ResultFolder(job.services.workspace.refused) if champion else None
+        kept = ", and the assignments in place were kept" if champion else ""
+        refusal = " ".join([f"The new model was not promoted{kept}.", *failed])
+        job.notes.append(refusal)
+        alert(job.settings, REFUSED, refusal)
+        return conclude(job, publish(job, result, "fit", line, aside))
     job.notes.extend(f"Promoted in spite of a failed check: {detail}" for detail in failed)
     published = publish(job, result, "fit", line)
     if published.logged and published.logged.version:

@@ -23,7 +23,7 @@ score = step("Assigning customers")(pipeline.score)
 @step("Reading and validating", retried=True)
 def ingest(job: Job, **options: Any) -> Reading:
     with mapper_for(job.settings) as mapper:
-        cache = job.services.workspace.cache if job.scheduled else None
+        cache = job.services.workspace.cache(job.model_name) if job.scheduled else None
         return read(None, job.settings, mapper=mapper, cache=cache, **options)
 
 

@@ -10,7 +10,10 @@ import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import polars as pl
 import psutil
+
+from segment import store
 
 PROGRAMS = Path(sys.executable).parent
 
@@ -95,3 +98,23 @@ def eventually(condition, seconds=120):
                 return value
         time.sleep(0.1)
     raise AssertionError(f"Still not so after {seconds} seconds")
+
+
+def wait_for_line(process, text):
+    """Read the process's progress up to the line that starts with `text`."""
+    assert any(line.startswith(text) for line in process.stderr), f"It never said {text!r}"
+
+
+def whole_result(folder):
+    """Check that all files are of one result, and give its number of customers."""
+    counts = {
+        json.loads((folder / "summary.json").read_bytes())["customers"],
+        len(pl.read_csv(folder / "segments.csv")),
+        len(pl.read_parquet(folder / "segments.parquet")),
+        len(pl.read_parquet(folder / "customers.parquet")),
+        pl.read_csv(folder / "profiles.csv")["customers"].sum(),
+        store.load(folder).baseline.customers,
+    }
+    assert len(counts) == 1, counts
+    assert f"{min(counts):,}" in (folder / "report.html").read_text("utf-8")
+    return counts.pop()

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 from segment.errors import InputError
 
@@ -46,8 +47,12 @@ class Workspace:
         return self.root / "runs"
 
     @property
-    def cache(self) -> Path:
-        return self.root / "cache"
+    def refused(self) -> Path:
+        """The result of the last refit that was not promoted."""
+        return self.root / "refused"
+
+    def cache(self, model_name: str) -> Path:
+        return self.root / "cache" / f"for-{quote(model_name, safe='')}"
 
     def lock(self, name: str) -> Path:
         return self.root / "locks" / f"{name}.lock"
