@@ -1,0 +1,48 @@
+"""Fill the templates. Whatever is put into one is escaped."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from segment.report import words
+
+# The first six stay apart under the common kinds of colour blindness. A segment's number always goes with its colour.
+COLOURS = (
+    *("#1d5fa8", "#d4700a", "#12876f", "#b8396b", "#6b55b5", "#8a6d1b"),
+    *("#1788b0", "#c03d2b", "#5c8a21", "#9a4fa3", "#54657a", "#7d4b32"),
+)
+
+
+def fill(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def colour(segment: int) -> str:
+    """By id, so that a segment keeps its colour from one run to the next."""
+    return COLOURS[(segment - 1) % len(COLOURS)]
+
+
+def extent(share: float) -> str:
+    return f"{100 * min(1, max(0, share)):.2f}%"
+
+
+def _finished(value: Any) -> Any:
+    return words.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finished,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    wording = (words.label, words.counted, words.percent, words.fixed, words.signed, words.times, words.day)
+    environment.filters |= {each.__name__: each for each in (*wording, words.joined, colour, extent)}
+    environment.filters["whole"] = "{:,}".format
+    return environment
