@@ -6,6 +6,7 @@ from datetime import date
 import openpyxl
 import polars as pl
 import pytest
+from scipy.stats import binomtest
 
 from segment import InputError
 from segment.campaign import make_audience, measure_lift
@@ -163,3 +164,30 @@ def test_an_edited_list_is_measured_with_a_warning(audience, sales_of, tmp_path,
     lift = measure_lift(saved(edit(audience.rows), tmp_path), sales_of(audience))
     assert lift.low < 0.25 < lift.high
     assert note in lift.notes[0]
+
+
+def test_unreadable_sales_are_reported(audience, sales_of):
+    sales = changed("amount", "ten")(sales_of(audience).cast(pl.String))
+    assert "left out: 1." in measure_lift(audience, sales).notes[0]
+
+
+def test_ids_with_a_point_and_a_row_of_totals_change_nothing(result, sales_of, tmp_path):
+    audience = make_audience(result([str(n) for n in range(100, 400)]), segment=EVERYONE)
+    rows = audience.rows.with_columns(pl.col("customer_id") + ".0")
+    total = rows.select(pl.col("past_spend").sum(), customer_id=pl.lit("Total"))
+    lift = measure_lift(saved(pl.concat([rows, total], how="diagonal"), tmp_path), sales_of(audience))
+    assert (lift.target.buyers, lift.holdout.buyers, lift.lift) == (240, 60, pytest.approx(0.25, abs=0.001))
+
+
+def test_a_category_that_only_one_group_bought_has_an_exact_bound(audience, sales_of):
+    def toys(group):
+        buyers = (pl.col("customer_id") < "C0050") & (audience.rows["group"] == group)
+        sales = sales_of(audience).with_columns(category=pl.when(buyers).then(pl.lit("Toys")).otherwise("category"))
+        return measure_lift(audience, sales, category="Toys")
+
+    gain, loss = toys("target"), toys("holdout")
+    least = binomtest(gain.target.buyers, gain.target.buyers).proportion_ci().low
+    assert gain.low == pytest.approx(least / (1 - least) / 4 - 1)
+    assert (gain.summary()["lift"], gain.extra) == (None, pytest.approx(gain.target.buyers))
+    assert (loss.lift, loss.extra) == (-1, pytest.approx(-4 * loss.holdout.buyers))
+    assert loss.high < 0

@@ -60,12 +60,12 @@ def outcome(sums: "Sums", category: str | None) -> tuple[str, np.ndarray]:
 
 def find_customers(listed: pl.Series, buyers: pl.Series, notes: list[str]) -> np.ndarray:
     """Each listed customer's place among the buyers, or -1."""
-    if listed.str.contains(r"^0\d+$").any() != buyers.str.contains(r"^0\d+$").any():
-        bare = [ids.str.replace(r"^0+(\d+)$", "${1}") for ids in (listed, buyers)]
+    if any(listed.str.contains(zeros).any() != buyers.str.contains(zeros).any() for zeros in (r"^0\d+$", r"^\d+\.0$")):
+        bare = [ids.str.replace(r"^0*(\d+)(\.0)?$", "${1}") for ids in (listed, buyers)]
         if all(ids.is_unique().all() for ids in bare):
             exact, places = _places(listed, buyers), _places(*bare)
             if (places != exact).any():
-                notes.append("Ids were matched without their leading zeros, which one of the files has lost.")
+                notes.append("Ids were matched as numbers, since the files differ in leading zeros or a final .0.")
             return places
     return _places(listed, buyers)
 

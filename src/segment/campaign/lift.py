@@ -30,7 +30,10 @@ class Group:
 
 @dataclass(frozen=True)
 class Lift:
-    """`lift`, `low` and `high` are shares: 0.1 is a tenth more. `extra` is the target group's whole gain."""
+    """`lift`, `low` and `high` are shares: 0.1 is a tenth more. `extra` is the target group's whole gain.
+
+    Where the holdout bought none of what is measured, `lift` and `high` are infinite.
+    """
 
     lift: float
     low: float
@@ -47,7 +50,8 @@ class Lift:
 
     def summary(self) -> dict[str, Any]:
         """What `segment lift --json` prints."""
-        return asdict(self) | {"period": self.period and [day.isoformat() for day in self.period]}
+        unbounded = {name: None for name in ("lift", "high") if np.isinf(getattr(self, name))}
+        return asdict(self) | unbounded | {"period": self.period and [day.isoformat() for day in self.period]}
 
 
 def measure_lift(
@@ -69,6 +73,8 @@ def measure_lift(
     listed = _read(audience)
     notes = _notes_on(listed)
     reading = later_sales.read_since(sales, settings or load_settings(), _day(start), listed.as_of, notes)
+    if unread := sum(count for reason, count in reading.ledger.rows_set_aside.items() if "unreadable" in reason):
+        notes.append(f"Unreadable rows of the sales are left out: {unread:,}. `segment check` says more.")
     measure, values = later_sales.outcome(reading.sums, category)
     places = later_sales.find_customers(listed.ids, reading.sums.customers, notes)
     if (places < 0).all():
@@ -81,10 +87,17 @@ def measure_lift(
     past = np.zeros(len(later)) if listed.past is None else listed.past
     if not reading.ledger.period and np.ptp(past) and np.allclose(later, past, atol=0.006):
         raise InputError("These are the sales that the list was made from. Give the sales that followed.")
-    target, holdout = (_group(name, listed, later, measure, notes) for name in list_file.GROUPS)
+    target, holdout = (_group(name, listed, later, places >= 0, notes) for name in list_file.GROUPS)
+    if not (target.buyers or holdout.buyers):
+        raise InputError(f"Nobody on the list has any {measure} in these sales. Count sales for longer.")
     estimate = estimate_lift(later, past, listed.held, confidence)
-    extra, least, most = (target.mean * target.customers * each / (1 + each) for each in estimate)
+    extra, least, most = (_extra(each, target, holdout) for each in estimate)
     return Lift(*estimate, confidence, extra, least, most, measure, target, holdout, reading.ledger.period, notes)
+
+
+def _extra(lift: float, target: Group, holdout: Group) -> float:
+    """What the target group bought, less what it would have bought at this lift."""
+    return target.customers * (target.mean * (1 - 1 / (1 + lift)) if target.mean else holdout.mean * lift)
 
 
 def _read(audience: Audience | str | Path) -> list_file.CampaignList:
@@ -119,14 +132,16 @@ def _notes_on(listed: list_file.CampaignList) -> list[str]:
     return notes
 
 
-def _group(name: str, listed: list_file.CampaignList, later: np.ndarray, measure: str, notes: list[str]) -> Group:
+def _group(name: str, listed: list_file.CampaignList, later: np.ndarray, seen: np.ndarray, notes: list[str]) -> Group:
     members = listed.held == (name == "holdout")
     buyers, mean = int((later[members] > 0).sum()), float(later[members].mean())
-    if mean <= 0:
+    if not seen[members].any():
         raise InputError(
-            f"The {name} group's {members.sum():,} customers have no net {measure} in these sales, so there is no "
-            "ratio to give. Count sales for longer, and check that they cover both groups."
+            f"None of the {name} group's {members.sum():,} customers is in these sales. "
+            "Check that the export covers both groups, or count sales for longer."
         )
+    if mean <= 0 and later[members].any():
+        raise InputError(f"The {name} group's returns cancel its purchases, so there is no lift to give as a share.")
     if buyers < FEW_BUYERS:
         notes.append(f"Only {buyers} in the {name} group bought, so the interval is rough. Count sales for longer.")
     return Group(int(members.sum()), buyers, mean, None if listed.past is None else float(listed.past[members].mean()))

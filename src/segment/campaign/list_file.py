@@ -63,7 +63,8 @@ def parse(cells: pl.DataFrame) -> CampaignList:
     """From the text of a list, which has `customer_id` and `group` at least."""
     cells = cells.rename(lambda header: "_".join(header.casefold().split()))
     cells = cells.filter(pl.col("group").str.to_lowercase().ne_missing("group"))  # a repeated header
-    cells = cells.filter(pl.col("customer_id").is_not_null() | pl.col("group").is_not_null())
+    member = "list" if "list" in cells.columns else "customer_id"  # a row of totals has neither this nor a group
+    cells = cells.filter(pl.col(member).is_not_null() | pl.col("group").is_not_null())
     if cells["customer_id"].has_nulls():
         raise InputError("A row of the list has a group and no customer_id.")
     _refuse_rounded(cells["customer_id"])

@@ -44,8 +44,11 @@ def _lines(lift: "Lift") -> list[str]:
     level = f"{lift.confidence * 100:g}% interval"
     adjusted = "" if lift.target.past_mean is None else ", adjusted for past spend"
     period = " from {} to {}".format(*lift.period) if lift.period else ""
+    size = f"{lift.lift:+.1%} ({level} {lift.low:+.1%} to {lift.high:+.1%}){adjusted * (lift.target.buyers > 0)}"
+    if not lift.holdout.buyers:
+        size = f"the holdout has none ({level} from {lift.low:+.1%} up)"
     lines = [
-        f"Lift in {lift.measure}: {lift.lift:+.1%} ({level} {lift.low:+.1%} to {lift.high:+.1%}){adjusted}",
+        f"Lift in {lift.measure}: {size}",
         verdict,
         f"Extra {lift.measure}{period}: {lift.extra:,.0f} ({lift.extra_low:,.0f} to {lift.extra_high:,.0f})",
         "",
