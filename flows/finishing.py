@@ -44,13 +44,14 @@ def publish(job: Job, result: Result, kind: str, line: str, aside: ResultFolder 
         except SegmentError:
             if logged:
                 with suppress(SegmentError):
-                    job.services.mlflow("runs:mark_failed", logged.run_id)
+                    job.services.mlflow("runs:end_run", logged.run_id, "FAILED")
             raise
-    if not aside:
-        if job.scheduled:
-            job.history.update(entry, live=True)
-        if job.settings.sink.url:
-            despite_outage(job, write_table, job, result)
+    if job.scheduled and not aside:
+        job.history.update(entry, live=True)
+    if logged:
+        despite_outage(job, job.services.mlflow, "runs:end_run", logged.run_id, "FINISHED")
+    if job.settings.sink.url and not aside:
+        despite_outage(job, write_table, job, result)
     return Published(result, folder.path, entry, logged)
 
 

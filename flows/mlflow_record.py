@@ -8,11 +8,14 @@ from prefect.runtime import flow_run
 
 from segment import report
 from segment.flows.job import Job
+from segment.outputs.outcome import outcome_of, overview
 from segment.outputs.writing import summary_text
 from segment.result import Result
 from segment.runtime.history import Entry
 from segment.runtime.redaction import without_secrets
 from segment.tracking.record import Record
+
+LONGEST_TAG = 5000
 
 
 def record_of(job: Job, result: Result, entry: Entry, draft: Path, shown: list[str]) -> Record:
@@ -23,6 +26,7 @@ def record_of(job: Job, result: Result, entry: Entry, draft: Path, shown: list[s
         "segment.scheduled": str(job.scheduled).lower(),
         "segment.model_digest": entry.model_digest,
         "segment.verdict": str(summary["verdict"]),
+        "mlflow.note.content": overview(outcome_of(result, draft, None, None, []))[:LONGEST_TAG],
         "prefect.flow_run_id": str(flow_run.id),
     }
     return Record(

@@ -14,6 +14,7 @@ import polars as pl
 import psutil
 
 from segment import store
+from segment.runtime.environment import NO_TELEMETRY
 
 PROGRAMS = Path(sys.executable).parent
 
@@ -50,6 +51,12 @@ class Shop:
             finally:
                 process.terminate()
                 print(log.read_text())
+
+    def mlflow_server(self, port, store):
+        """Under gunicorn, as MLflow's default server calls Docker when it starts."""
+        options = ["--host", "127.0.0.1", "--port", port, "--workers", 1, "--gunicorn-opts", "--graceful-timeout 1"]
+        settings = {"MLFLOW_BACKEND_STORE_URI": store, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+        return self.running("server", *options, program="mlflow", **settings, **NO_TELEMETRY)
 
     def summary(self, out="segment-results"):
         return json.loads((self.folder / out / "summary.json").read_bytes())
@@ -116,5 +123,5 @@ def whole_result(folder):
         store.load(folder).baseline.customers,
     }
     assert len(counts) == 1, counts
-    assert f"{min(counts):,}" in (folder / "report.html").read_text("utf-8")
+    assert str(min(counts)) in (folder / "report.html").read_text("utf-8").replace(",", "")
     return counts.pop()

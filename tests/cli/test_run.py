@@ -89,15 +89,16 @@ def test_the_mlflow_ui_shows_a_run_and_compares_two(shop):
         page.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)
         page.goto(link)
-        expect(page.get_by_role("link", name=re.compile("^fit k="))).to_be_visible()
-        artifacts = f"{link.partition('?')[0]}/{fit}/artifacts"
+        page.get_by_role("link", name=re.compile("^fit k=")).click()
+        expect(page.get_by_text(f"{shop.summary('segment-demo')['customers']:,} customers")).to_be_visible()
+        page.get_by_role("tab", name="Artifacts").click()
         for name, text in [("profiles.csv", "segment_name"), ("loadings.csv", "feature")]:
-            page.goto(f"{artifacts}/{name}")
-            expect(page.get_by_role("columnheader", name=text, exact=True)).to_be_visible()
+            page.get_by_text(name, exact=True).first.click()
+            expect(page.get_by_text(text, exact=True).first).to_be_visible()
         for name in ("scree.svg", "loadings.svg"):
-            page.goto(f"{artifacts}/{name}")
-            expect(page.locator(f"img[alt='{name}']").first).to_be_visible()
-        page.goto(f"{artifacts}/report.html")
+            page.get_by_text(name, exact=True).first.click()
+            page.wait_for_function("name => document.querySelector(`img[alt='${name}']`)?.naturalWidth", arg=name)
+        page.get_by_text("report.html", exact=True).first.click()
         expect(page.frame_locator("iframe").locator("h1")).to_be_visible()
         page.goto(f'{link.partition("#")[0]}#/compare-runs?runs=["{fit}","{scoring}"]&experiments=["1"]')
         expect(page.get_by_text("Comparing 2 Runs").first).to_be_visible()

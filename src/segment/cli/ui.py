@@ -32,11 +32,8 @@ def command(port: int | None, config: Path | None) -> None:
 
 def start_ui(running: "Services", child: "Child", port: int | None) -> str:
     """The UI's address. A tracking server that the user named has its own."""
-    from segment.runtime.ports import HOST, MLFLOW_PORT, free_port
     from segment.runtime.services import START_SECONDS
 
     if running.has_mlflow_server:
         return running.mlflow_link("")
-    port = free_port(MLFLOW_PORT if port is None else port, or_any=port is None)
-    child.call("segment.tracking.ui:start", HOST, port, timeout=START_SECONDS)
-    return f"http://{HOST}:{port}"
+    return str(child.call("segment.tracking.ui:start", port, timeout=START_SECONDS))

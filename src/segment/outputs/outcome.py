@@ -51,13 +51,16 @@ def outcome_of(result: "Result", folder: Path, run_id: str | None, link: str | N
     return Outcome(folder, summary_of(result, run_id), _table(result), [*result.notes, *_news(result), *notes], link)
 
 
-def markdown(outcome: Outcome, faults: list[str]) -> str:
+def overview(outcome: Outcome) -> str:
+    """The headline and the table, in Markdown."""
     header, *rows = ("| " + " | ".join(map(_as_text, row)) + " |" for row in outcome.table)
-    table = "\n".join([header, "| --- " * len(outcome.table[0]) + "|", *rows])
-    notes = "\n".join(f"- {_as_text(note)}" for note in [*faults, *outcome.notes])
+    return "\n".join([outcome.headline, "", header, "| --- " * len(outcome.table[0]) + "|", *rows])
+
+
+def markdown(outcome: Outcome, faults: list[str]) -> str:
+    notes = "\n".join(f"- {_as_text(note)}" for note in [*faults, outcome.rows, *outcome.notes])
     link = outcome.mlflow_link and f"[Open the run in MLflow]({outcome.mlflow_link})"
-    place = _as_text(f"Results: {outcome.folder}")
-    return "\n\n".join(filter(None, [outcome.headline, table, _as_text(outcome.rows), notes, place, link]))
+    return "\n\n".join(filter(None, [overview(outcome), link, notes, _as_text(f"Results: {outcome.folder}")]))
 
 
 def _news(result: "Result") -> Iterator[str]:

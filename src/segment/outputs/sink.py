@@ -6,6 +6,7 @@ import sqlalchemy as sql
 
 from segment.config.settings import Sink
 from segment.errors import InputError, SegmentError
+from segment.ingest.tables.sql import cause_of, engine_for
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,30 +28,16 @@ def write_assignments(segments: "pl.DataFrame", sink: Sink) -> None:
     schema, _, name = sink.table.rpartition(".")
     columns = [sql.Column(column, kind) for column, kind in COLUMNS.items()]
     table = sql.Table(name, sql.MetaData(schema=schema or None), *columns)
-    engine = _engine(sink)
+    assert sink.url
+    engine = engine_for(sink.url.get_secret_value(), "sink.url")
     try:
         with engine.begin() as connection:
             _prepare(connection, table)
             connection.execute(table.delete())
             _insert(connection, table, segments.select(column for column in COLUMNS if column in segments.columns))
     except (sql.exc.DBAPIError, engine.dialect.loaded_dbapi.Error) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]  # later lines quote rows
         kind = InputError if isinstance(error, sql.exc.ProgrammingError) else SegmentError
-        raise kind(f"The table {sink.table} was left as it was: {cause}") from None
-    finally:
-        engine.dispose()
-
-
-def _engine(sink: Sink) -> sql.Engine:
-    assert sink.url
-    try:
-        url = sql.make_url(sink.url.get_secret_value())
-        patience = {"connect_timeout": 10} if url.get_backend_name() == "postgresql" else {}
-        return sql.create_engine(url, connect_args=patience, hide_parameters=True)
-    except ImportError as error:
-        raise InputError(f"sink.url needs the {error.name} package; the `postgres` extra has PostgreSQL's.") from None
-    except (sql.exc.ArgumentError, ValueError):
-        raise InputError("sink.url is not a database URL, such as postgresql://user:password@host/name.") from None
+        raise kind(f"The table {sink.table} was left as it was: {cause_of(error, engine)}") from None
 
 
 def _prepare(connection: sql.Connection, table: sql.Table) -> None:

@@ -10,29 +10,47 @@ from pathlib import Path
 from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param
 
+from segment.runtime.child_main import last_wishes
 from segment.tracking.connection import connect, experiment_id
 from segment.tracking.record import Logged, Record
 from segment.tracking.registry import register
 
+_unfinished: set[str] = set()
+
 
 def log_run(record: Record) -> Logged:
+    """The run stays open until `end_run` says whether its result was put in place."""
     with connect() as client:
         experiment = experiment_id(client, record.experiment)
         run_id = client.create_run(experiment, int(record.started * 1000), record.tags, record.name).info.run_id
+        _unfinished.add(run_id)
         try:
             _log_contents(client, run_id, record)
-            version = register(client, experiment, run_id, record) if record.model else None
+            return Logged(experiment, run_id, register(client, experiment, run_id, record) if record.model else None)
         except Exception:
             with suppress(Exception):
-                client.set_terminated(run_id, "FAILED")
+                _end(client, run_id, "FAILED")
             raise
-        client.set_terminated(run_id)
-    return Logged(experiment, run_id, version)
 
 
-def mark_failed(run_id: str) -> None:
+def end_run(run_id: str, status: str) -> None:
     with connect() as client:
-        client.set_terminated(run_id, "FAILED")
+        _end(client, run_id, status)
+
+
+def _end(client: MlflowClient, run_id: str, status: str) -> None:
+    try:
+        client.set_terminated(run_id, status)
+    finally:
+        _unfinished.discard(run_id)
+
+
+def _end_abandoned_runs() -> None:
+    for run_id in list(_unfinished):
+        _end(MlflowClient(), run_id, "KILLED")
+
+
+last_wishes.append(_end_abandoned_runs)
 
 
 def extend_series(experiment_name: str, model_name: str, metrics: dict[str, float]) -> None:

@@ -1,17 +1,12 @@
 """MLflow's own UI on the store in use. Runs inside a `Child`, whose end also ends the server."""
 
+import logging
 import os
-import subprocess
-import sys
-import time
-from contextlib import suppress
-from urllib.request import urlopen
+import threading
 
-from segment.errors import SegmentError
+from segment.runtime.ports import HOST, MLFLOW_PORT, listen
 from segment.tracking.connection import connect, experiment_id
 from segment.tracking.record import runs_path
-
-_servers: list[subprocess.Popen[bytes]] = []
 
 
 def runs_page(experiment: str) -> str:
@@ -20,24 +15,24 @@ def runs_page(experiment: str) -> str:
         return f"{runs_path(experiment_id(client, experiment))}?workflowType=machine_learning"
 
 
-def start(host: str, port: int) -> None:
-    """Return once the server answers."""
-    settings = {
-        "MLFLOW_BACKEND_STORE_URI": os.environ["MLFLOW_TRACKING_URI"],  # not an argument, which others could read
-        "MLFLOW_ARTIFACTS_DESTINATION": os.environ["SEGMENT_ARTIFACTS"],
-        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
-    }
-    command = [sys.executable, "-P", "-m", "mlflow", "server", "--host", host, "--port", str(port), "--workers", "1"]
-    server = subprocess.Popen(command, env=os.environ | settings)
-    _servers.append(server)
-    while server.poll() is None:
-        with suppress(OSError), urlopen(f"http://{host}:{port}/health", timeout=5):
-            return
-        time.sleep(0.1)
-    raise SegmentError("The MLflow UI did not start. See logs/mlflow.log in the workspace.")
+def start(port: int | None) -> str:
+    """Serve the tracking app alone, and return its address.
+
+    `mlflow server` would add an assistant that runs shell commands, and would call Docker as it starts.
+    """
+    store = os.environ["MLFLOW_TRACKING_URI"]
+    os.environ.update(_MLFLOW_SERVER_FILE_STORE=store, MLFLOW_SERVER_ENABLE_JOB_EXECUTION="false")
+    from mlflow.server import app, handlers
+    from werkzeug.serving import make_server
+
+    with connect():
+        handlers.initialize_backend_stores(store, store, os.environ["SEGMENT_ARTIFACTS"])
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    with listen(MLFLOW_PORT if port is None else port, or_any=port is None) as listener:
+        server = make_server(HOST, 0, app, threaded=True, fd=listener.fileno())
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        return f"http://{HOST}:{listener.getsockname()[1]}"
 
 
 def wait() -> None:
-    for server in _servers:
-        server.wait()
-    raise SegmentError("The MLflow UI stopped. See logs/mlflow.log in the workspace.")
+    threading.Event().wait()
