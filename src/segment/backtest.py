@@ -12,7 +12,8 @@ from segment.errors import InputError
 from segment.features.habits import EPOCH, Habits, ratio
 from segment.features.scaling import BlockScaler
 from segment.features.vocabulary import Vocabulary
-from segment.model.fitting import fit_features, fit_partition, fit_space
+from segment.model.features import fit_features
+from segment.model.fitting import fit_partition, fit_space
 from segment.model.space import one_thread
 from segment.sums import Sums, fold_spellings, id_key, sum_lines
 
@@ -72,12 +73,12 @@ def _fit(sums: Sums, as_of: date, settings: Settings, k: int) -> tuple[np.ndarra
     if reduction.truncation == "f1":  # the user's labels may know the later half
         reduction = reduction.model_copy(update={"truncation": "loadings"})
     settings = settings.model_copy(update={"k": k, "reduction": reduction})
-    features = fit_features(sums, as_of, None, settings)
-    reduced = fit_space(features, settings)
+    reduced = fit_space(fit_features(sums, as_of, None, settings), settings)
+    table = reduced.features.table
     scores = np.empty((len(sums), reduced.scores.shape[1]))
     for start in range(0, len(sums), 2_000):
-        scores[start : start + 2_000] = reduced.space.scores(features.table.matrix(slice(start, start + 2_000)))
-    return fit_partition(reduced, settings).partition.labels(scores), features.table.habits
+        scores[start : start + 2_000] = reduced.space.scores(table.matrix(slice(start, start + 2_000)))
+    return fit_partition(reduced, settings).partition.labels(scores), table.habits
 
 
 def _rfm(habits: Habits, k: int, seed: int) -> np.ndarray:

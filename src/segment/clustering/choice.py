@@ -35,6 +35,13 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Search:
+    candidates: dict[int, Candidate]
+    found: Candidate | None  # the clearest set of separate groups
+    labels: np.ndarray  # in those groups, of the first customers
+
+
+@dataclass(frozen=True)
 class Choice:
     partition: Partition
     whitened: bool
@@ -43,34 +50,37 @@ class Choice:
     reason: str
 
 
-def choose(
-    scores: np.ndarray,
-    counts: range,
-    seed: int,
-    seek_groups: bool = True,
-    shuffled: Callable[[], np.ndarray | None] = lambda: None,
-) -> Choice:
-    """Segment `scores`, given in random order, into one of `counts` segments.
+def search_groups(
+    scores: np.ndarray, counts: range, seed: int, whiten: bool, shuffled: Callable[[], np.ndarray | None]
+) -> Search:
+    """Look for one of `counts` groups in `scores`, which are in random order.
 
     `shuffled` gives the scores of the same visits dealt to customers at random. A valley that they show too comes
     from having few purchases (one can't buy half a bicycle), and not from kinds of customer.
     """
     few, given = scores[:SEARCH_CUSTOMERS], len(counts) == 1
-    search = whitened_kmeans if seek_groups else plain_kmeans
-    candidates = {k: _judged(search(few, k, seed, 8 if given else 4), few, shuffled) for k in counts}
+    kmeans = whitened_kmeans if whiten else plain_kmeans
+    candidates = {k: _judged(kmeans(few, k, seed, 8 if given else 4), few, shuffled) for k in counts}
     groups = [k for k, candidate in candidates.items() if candidate.is_groups]
     k = max(groups, key=lambda k: candidates[k].separation, default=0)
-    if k and _beats_chance(candidates[k], few, seed):
-        if not given:  # the same search as when k is given, for the same result
-            candidates[k] = _judged(search(few, k, seed, 8), few, shuffled)
-        found = candidates[k]
-        partition = settle(scores, found.partition.labels(scores), whiten=seek_groups)
-        reason = f"Customers separate most clearly into {k} groups."
-        return Choice(partition, seek_groups, found.valleys, candidates, reason)
-    k = int(np.clip(min(WORKABLE_K, len(scores) // 10), counts[0], counts[-1]))
+    if not k or not _beats_chance(candidates[k], few, seed):
+        return Search(candidates, None, np.zeros(0, int))
+    if not given:  # the same search as when k is given, for the same result
+        candidates[k] = _judged(kmeans(few, k, seed, 8), few, shuffled)
+    return Search(candidates, candidates[k], candidates[k].partition.labels(few))
+
+
+def choose(scores: np.ndarray, search: Search, seed: int, whiten: bool) -> Choice:
+    """Settle the groups that the search found on all of `scores`, or else cut them into a workable number."""
+    if search.found:
+        start = settle(scores[: len(search.labels)], search.labels, whiten, rounds=1)
+        partition = settle(scores, start.labels(scores), whiten)
+        reason = f"Customers separate most clearly into {len(partition)} groups."
+        return Choice(partition, whiten, search.found.valleys, search.candidates, reason)
+    k = int(np.clip(min(WORKABLE_K, len(scores) // 10), min(search.candidates), max(search.candidates)))
     partition = settle(scores, plain_kmeans(scores[: 3 * SEARCH_CUSTOMERS], k, seed, 10).labels(scores), whiten=False)
     reason = f"No count gives separate groups, so none is truer than another; {k} is a workable number."
-    return Choice(partition, False, np.ones(1), candidates, reason)
+    return Choice(partition, False, np.ones(1), search.candidates, reason)
 
 
 def _judged(partition: Partition, scores: np.ndarray, shuffled: Callable[[], np.ndarray | None]) -> Candidate:

@@ -18,17 +18,17 @@ class Kind:
 # Spend, then discount use, then the rest: the order in which habits carry over from one period to the next.
 # Unequal weights also give K-means one best cut through a cloud instead of many equally good ones.
 KINDS = {
-    "spend": Kind("value", 1.1, "Spend", "Spending intensity", log=True),
-    "visits": Kind("value", 0.6, "Visits", "Visit frequency", log=True),
+    "spend": Kind("value", 1.3, "Spend", "Spending intensity", log=True),
+    "visits": Kind("value", 0.45, "Visits", "Visit frequency", log=True),
     "basket": Kind("value", 0.3, "Basket value", "Basket size", log=True),
     "recency": Kind("value", 0.3, "Days since last visit", "Time away", log=True),
-    "discount_rate": Kind("price", 0.8, "Discount rate", "Price sensitivity", least_spread=0.05),
+    "discount_rate": Kind("price", 0.85, "Discount rate", "Price sensitivity", least_spread=0.05),
     "discounted": Kind("price", 0.45, "Share of lines discounted", "Price sensitivity", least_spread=0.12),
     "price_level": Kind("price", 0.25, "Price level", "Premium taste", least_spread=0.2),
     "cross": Kind("price", 0.35, "Discount × {}", "Offers paid by {}", least_spread=0.08),
     "payment": Kind("price", 0.35, "Paid by {}", "Paying by {}", least_spread=0.15),
-    "time_sin": Kind("time", 0.4, "Time of day: 06:00 against 18:00", "{} shopping (around {})", least_spread=0.25),
-    "time_cos": Kind("time", 0.4, "Time of day: 00:00 against 12:00", "{} shopping (around {})", least_spread=0.25),
+    "time_sin": Kind("time", 0.35, "Time of day: 06:00 against 18:00", "{} shopping (around {})", least_spread=0.25),
+    "time_cos": Kind("time", 0.35, "Time of day: 00:00 against 12:00", "{} shopping (around {})", least_spread=0.25),
     "small_hours": Kind("time", 0.1, "Share bought from 01:00 to 05:00", "Night activity", least_spread=0.1),
     "weekday_sin": Kind("time", 0.15, "Weekday: Wednesday against Saturday", "Shopping on {}s", least_spread=0.25),
     "weekday_cos": Kind("time", 0.15, "Weekday: Monday against Thursday", "Shopping on {}s", least_spread=0.25),

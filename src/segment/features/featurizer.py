@@ -37,13 +37,13 @@ class Featurizer:
     idf: np.ndarray
     usual_log_price: np.ndarray  # of each category, then of lines without a known one
     usual: dict[str, float]  # stands in where a habit is unknown, and steadies thin customers' discount use
-    smoothing: float
+    smoothing: float  # in visits
     damp_counts: bool
     exposure: Exposure | None
 
     @classmethod
     def fit(cls, habits: Habits, settings: Settings, days: int | None) -> "Featurizer":
-        sums, nothing = habits.sums, Vocabulary([], False)
+        sums, nothing = habits.sums, Vocabulary([], np.zeros(0, np.uint32))
         tallies, most = sums.tallies, settings.features.max_categories
         categories = Vocabulary.fit(tallies["category"], most) if "category" in tallies else nothing
         payments = Vocabulary.fit(tallies["payment"], MAX_PAYMENTS) if "payment" in tallies else nothing
@@ -63,7 +63,7 @@ class Featurizer:
             idf=np.log((1 + len(sums)) / (1 + buyers)) + 1,
             usual_log_price=_usual_log_price(sums, categories),
             usual={name: _usual(name, values) for name, values in habits.values.items()},
-            smoothing=float(settings.scaling.balance),
+            smoothing=0.0,
             damp_counts=settings.scaling.log,
             exposure=Exposure.fit(sums.visits, days) if days else None,
         )

@@ -1,5 +1,6 @@
 """The categories or payment methods that a model knows."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,13 +18,18 @@ class Vocabulary:
     """The most widely bought values each have a column; the rest, if any, share a last one."""
 
     names: list[str]
-    pooled: bool
+    pooled_hashes: np.ndarray  # enough to tell a new value from a rare one, in little room
 
     @classmethod
     def fit(cls, tally: Tally, most: int) -> "Vocabulary":
         buyers = buyers_of(tally.counts)
         widest = np.sort(np.argsort(-buyers, kind="stable")[: min(most, np.count_nonzero(buyers))])
-        return cls(tally.names.gather(widest).to_list(), bool(np.count_nonzero(buyers) > most))
+        rare = tally.names.gather(np.setdiff1d(np.flatnonzero(buyers), widest))
+        return cls(tally.names.gather(widest).to_list(), np.unique(_hashes(rare)))
+
+    @property
+    def pooled(self) -> bool:
+        return len(self.pooled_hashes) > 0
 
     @property
     def columns(self) -> list[str]:
@@ -47,15 +53,24 @@ class Vocabulary:
         counts.sort_indices()
         return counts
 
-    def unseen(self, tally: Tally) -> list[str]:
-        """Values that have no column of their own, the most bought first."""
+    def unseen(self, tally: Tally) -> dict[str, int]:
+        """The lines of each value that the training data lacked, the most bought first."""
+        positions = self.positions(tally.names)
+        new = np.flatnonzero((positions < 0) | (positions == len(self.names)))
+        new = new[~np.isin(_hashes(tally.names.gather(new)), self.pooled_hashes)]
+        if not len(new):
+            return {}
         lines = tally.counts.sum(axis=0)
-        new = np.flatnonzero(~np.isin(self.positions(tally.names), np.arange(len(self.names))) & (lines > 0))
-        return tally.names.gather(new[np.argsort(-lines[new], kind="stable")]).to_list()
+        new = new[np.argsort(-lines[new], kind="stable")]
+        return {name: int(count) for name, count in zip(tally.names.gather(new), lines[new], strict=True) if count}
 
     @cached_property
     def _position(self) -> dict[str, int]:
         return {key: position for position, key in enumerate(name_key(pl.Series(self.names, dtype=pl.String)))}
+
+
+def _hashes(names: pl.Series) -> np.ndarray:
+    return np.array([zlib.crc32(key.encode()) for key in name_key(names)] if len(names) else [], dtype=np.uint32)
 
 
 def buyers_of(counts: csr_array) -> np.ndarray:

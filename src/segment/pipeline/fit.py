@@ -16,7 +16,8 @@ from segment.lineage import Earlier, Lineage, match
 from segment.model import Evidence, Model, Segment
 from segment.model.baseline import MOST_CUSTOMERS, Baseline
 from segment.model.fitted import assign
-from segment.model.fitting import Features, Reduced, fit_features, fit_partition, fit_space, judge_partition
+from segment.model.features import Features, fit_features
+from segment.model.fitting import Reduced, fit_partition, fit_space, judge_partition
 from segment.pipeline.assembly import assemble, days_covered, typed_names
 from segment.pipeline.labels import known_labels
 from segment.pipeline.notes import fit_notes

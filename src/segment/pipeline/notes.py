@@ -32,8 +32,6 @@ def fit_notes(model: Model, table: FeatureTable, settings: Settings, lineage: Li
     if not table.habits.from_table:
         for column in (column for column in LEFT_OUT if column not in columns):
             yield f"The export has no {LACKING[column]}. Left out: {LEFT_OUT[column]}."
-        if "day" in columns and "transaction" not in columns:
-            yield "The export has no transaction ids, so all of a customer's lines on one day count as one visit."
     if space.featurizer.categories.pooled:
         yield f"The {len(space.featurizer.categories.names)} most widely bought categories are used; the rest are pooled."
     constant = [

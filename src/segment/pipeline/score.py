@@ -16,7 +16,7 @@ from segment.lineage import previous_segments
 from segment.model import Model
 from segment.model.baseline import MOST_CUSTOMERS
 from segment.model.fitted import assign
-from segment.model.fitting import sample_rows
+from segment.model.features import sample_rows
 from segment.pipeline.assembly import assemble, days_covered, typed_names
 from segment.pipeline.notes import LACKING, listed
 from segment.profiles.names import findings_by_segment
@@ -48,8 +48,7 @@ def score(reading: Reading, model: Model, settings: Settings, previous: pl.DataF
     result = assemble("score", reading, settings, model, table, placement, assignment, findings)
 
     unseen, shares = _unseen(reading, model), np.bincount(assignment.labels, minlength=k) / len(table)
-    tally = reading.sums.tallies.get("category") if unseen["categories"] else None
-    unseen_share = 1 - table.categories.sum() / tally.counts.sum() if tally else 0.0
+    unseen_share = sum(unseen["categories"].values()) / max(1, reading.sums.totals["purchases"].sum())
     drift = measure_drift(model, table.matrix(rows), shares, unseen_share, _is_short(model, days))
     notes = [*result.notes, *_notes(model, unseen, days)]
     if drift and drift.flagged:
@@ -60,9 +59,9 @@ def score(reading: Reading, model: Model, settings: Settings, previous: pl.DataF
     if previous is not None:
         was = previous_segments(reading.sums.customers, previous)
         result = replace(result, movement=movement(was, segments["segment"], _spend(table), previous))
-    unseen = {kind: names[:MOST_UNSEEN] for kind, names in unseen.items()}
+    names = {kind: list(names)[:MOST_UNSEEN] for kind, names in unseen.items()}
     return replace(
-        result, segments=segments.with_columns(previous_segment=was), notes=notes, drift=drift, unseen=unseen
+        result, segments=segments.with_columns(previous_segment=was), notes=notes, drift=drift, unseen=names
     )
 
 
@@ -100,19 +99,18 @@ def _is_short(model: Model, days: int | None) -> bool:
     return bool(exposure and exposure.is_short(days))
 
 
-def _unseen(reading: Reading, model: Model) -> dict[str, list[str]]:
-    """Where the model pools rare values, it cannot tell a new one from those."""
+def _unseen(reading: Reading, model: Model) -> dict[str, dict[str, int]]:
     featurizer, tallies = model.space.featurizer, reading.sums.tallies
     known = {"categories": ("category", featurizer.categories), "payments": ("payment", featurizer.payments)}
     return {
-        kind: vocabulary.unseen(tallies[column]) if column in tallies and column in featurizer.needs else []
+        kind: vocabulary.unseen(tallies[column]) if column in tallies and column in featurizer.needs else {}
         for kind, (column, vocabulary) in known.items()
     }
 
 
-def _notes(model: Model, unseen: dict[str, list[str]], days: int | None) -> list[str]:
+def _notes(model: Model, unseen: dict[str, dict[str, int]], days: int | None) -> list[str]:
     words = {"categories": "Categories", "payments": "Payment methods"}
-    notes = [f"{words[kind]} that the model has not seen: {listed(names)}." for kind, names in unseen.items() if names]
+    notes = [f"{words[kind]} that the model has not seen: {listed(list(names))}." for kind, names in unseen.items() if names]
     if _is_short(model, days):
         notes.append(
             f"This export covers {days} days and the model {model.window_days}, so spend and visits were projected "

@@ -52,7 +52,7 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if self.truncation not in RULES:
             raise InputError(f"truncation must be one of {', '.join(RULES)}, not {self.truncation!r}.")
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
-        self.mean_ = X.mean(axis=0)
+        self.n_samples_, self.mean_ = len(X), X.mean(axis=0)
         centred = X - self.mean_
         spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(X))
         self.constant_ = spread <= 1e-12 * np.abs(self.mean_)
@@ -67,7 +67,7 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.shares_ = ((loadings * spread[:, None]) ** 2).sum(axis=0) / (spread @ spread or 1)
         self.axes_ = self.axes_ * self.signs_[:, None]
         default = getattr(self, "feature_names_in_", [f"column {n}" for n in range(X.shape[1])])
-        self._truncate(self._fates(X, y, names or default), len(X))
+        self._truncate(self._fates(X, y, names or default))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -80,6 +80,18 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if self.reducer is None:
             return X @ self.axes_[columns].T - self.axes_[columns] @ self.mean_
         return (self.reducer_.transform(X) * self.signs_)[:, columns]
+
+    def keep(self, component: int, reason: str) -> None:
+        """Overrule the truncation for one examined component."""
+        self.kept_[component], self.reasons_[component] = True, reason
+
+    @property
+    def n_components_(self) -> int:
+        return int(self.kept_.sum())
+
+    @property
+    def explained_variance_(self) -> np.ndarray:
+        return self.eigenvalues_[self.kept_] * self.n_samples_ / (self.n_samples_ - 1)
 
     def inverse_transform(self, scores: Any) -> np.ndarray:
         """The features that the kept components account for."""
@@ -128,7 +140,7 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.axes_ = (covariances / np.where(self.eigenvalues_ > 0, self.eigenvalues_, np.inf)).T
         return covariances
 
-    def _truncate(self, fates: list[rules.Fate], rows: int) -> None:
+    def _truncate(self, fates: list[rules.Fate]) -> None:
         for n in np.flatnonzero(self.eigenvalues_ == 0):
             fates[n] = (False, "No variance is left")
         if self.truncation == "loadings":
@@ -139,8 +151,6 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             if not fates[n][0] and sum(kept for kept, _ in fates) < least:
                 fates[n] = (True, f"Kept to have at least {least}. {fates[n][1]}")
         self.kept_, self.reasons_ = np.array([kept for kept, _ in fates]), [reason for _, reason in fates]
-        self.n_components_ = int(self.kept_.sum())
-        self.explained_variance_ = self.eigenvalues_[self.kept_] * rows / (rows - 1)
 
     def _fates(self, X: np.ndarray, y: Any, names: Sequence[str]) -> list[rules.Fate]:
         if self.truncation == "loadings":
