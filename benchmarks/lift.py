@@ -21,7 +21,7 @@ Customers = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 Shop = Callable[[np.random.Generator, int, float], Customers]
 
 
-def made_up(visits: float, skew: float, more_visits: bool) -> Shop:
+def made_up(visits: float, skew: float, drift: float, more_visits: bool) -> Shop:
     """Shoppers with `visits` a year. The campaign brings either more visits or bigger baskets."""
 
     def shop(rng: np.random.Generator, size: int, lift: float) -> Customers:
@@ -31,7 +31,7 @@ def made_up(visits: float, skew: float, more_visits: bool) -> Shop:
             return basket * rng.gamma(1.5 * counts, 1 / 1.5)
 
         past_visits = np.maximum(rng.poisson(rate), 1)
-        later_rate = rate * rng.gamma(4, 1 / 4, size) * LATER_DAYS / PAST_DAYS
+        later_rate = rate * rng.gamma(1 / drift, drift, size) * LATER_DAYS / PAST_DAYS
         without = spend(rng.poisson(later_rate))
         extra = spend(rng.poisson(later_rate * lift)) if more_visits else without * lift
         return spend(past_visits), past_visits, without, without + extra
@@ -72,9 +72,9 @@ def campaigns(shop: Shop, size: int, share: float, lift: float, count: int) -> d
 
 
 SHOPS = {
-    "regulars, bigger baskets": made_up(40, 0.5, more_visits=False),
-    "skewed, more visits": made_up(20, 1.0, more_visits=True),
-    "rare buyers, more visits": made_up(2, 0.7, more_visits=True),
+    "regulars, bigger baskets": made_up(40, 0.5, drift=0.05, more_visits=False),
+    "skewed, more visits": made_up(20, 1.0, drift=0.25, more_visits=True),
+    "rare buyers, more visits": made_up(2, 0.7, drift=0.25, more_visits=True),
 }
 SIZES = ((200, 0.1), (1000, 0.05), (1000, 0.5), (5000, 0.2))
 

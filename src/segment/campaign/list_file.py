@@ -110,7 +110,7 @@ def _amounts(cells: pl.DataFrame, column: str) -> np.ndarray:
 
 
 def _origin(cells: pl.DataFrame) -> tuple[date | None, int | None]:
-    stamps = cells["list"].drop_nulls().unique() if "list" in cells.columns else []
+    stamps = cells["list"].drop_nulls().unique().to_list() if "list" in cells.columns else []
     found = [match for each in stamps if (match := STAMP.fullmatch(each.lower()))]
     if len(found) > 1:
         raise InputError("The file joins several lists, whose holdouts may differ in share. Measure each on its own.")
