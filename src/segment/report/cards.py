@@ -8,6 +8,7 @@ from math import log
 from segment.profiles.profile import Profile
 from segment.report.actions import Action, choose_actions, leading_measures
 from segment.report.overview import Point, steadiness
+from segment.report.plays import knows_rates
 from segment.report.words import Money, label, number, percent
 from segment.result import Result
 
@@ -30,11 +31,11 @@ class Card:
     traits: list[tuple[str, ...]]  # share of members, statement, the same of other customers
     figures: list[Figure]
     stability: Point
-    action: Action | None  # None without customers
+    action: Action | None  # None where there are too few customers to compare
 
 
 def cards(result: Result, money: Money) -> list[Card]:
-    actions = choose_actions(result.profiles, result.everyone, result.bundles.table, money)
+    actions = choose_actions(result.profiles, result.everyone, result.bundles.table.to_dict("records"), money)
     return [
         Card(
             profile,
@@ -64,13 +65,14 @@ def _figures(profile: Profile, result: Result, money: Money) -> Iterator[Figure]
         "price_index": ("Price level", lambda index: number(round(100 * index))),
         "weekend_share": ("Weekend visits", percent),
     }
-    if usual.get("discount_rate") == usual.get("discounted_share"):  # the export says only whether, not how much
+    if not knows_rates(result.everyone):
         del wordings["discount_rate"]
     for key, (name, written) in wordings.items():
         if key in own and (own[key] or usual[key]):
-            yield _figure(name, own[key], usual[key], written)
+            whole = written is money and max(own[key], usual[key]) >= 100 and min(own[key], usual[key]) >= 10
+            yield _figure(name, own[key], usual[key], money.whole if whole else written)
     for name in leading_measures(profile, result.profiles, result.everyone)[:MOST_MEASURES]:
-        yield _figure(label(name, 40), profile.measures[name], result.everyone.measures[name], number)
+        yield _figure(label(name.replace("_", " "), 40), profile.measures[name], result.everyone.measures[name], number)
 
 
 def _figure(name: str, own: float, usual: float, written: Callable[[float], str]) -> Figure:

@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from importlib.util import find_spec
-from itertools import combinations
+from itertools import combinations, product
+from math import hypot
 
 import numpy as np
 
 from segment.config import Settings
 from segment.errors import InputError
-from segment.model.fitting import sample_rows
+from segment.model.features import sample_rows
 from segment.model.space import one_thread
 from segment.result import Result
 
-WIDTH, HEIGHT, MARGIN = 600, 440, 16
+WIDTH, HEIGHT, MARGIN, MARK = 600, 440, 16, 28
 FEWEST = 20
 SAMPLES = {"pca": 30_000, "tsne": 2_000, "umap": 4_000}
 AXES_TRIED = 5
@@ -56,7 +57,8 @@ def customer_map(result: Result) -> CustomerMap | None:
         pair = max(combinations(range(scaled.shape[1]), 2), key=lambda pair: _purity(scaled[:, pair], labels))
         axes, points = [names[n] for n in pair], scaled[:, pair]
     places = MARGIN + np.column_stack([points[:, 0], 1 - points[:, 1]]) * (WIDTH - 2 * MARGIN, HEIGHT - 2 * MARGIN)
-    marks = {int(id_): tuple(np.median(places[labels == n], axis=0) / (WIDTH, HEIGHT)) for n, id_ in enumerate(ids)}
+    middles = _apart([np.median(places[labels == n], axis=0) for n in range(len(ids))])
+    marks = {int(id_): (x / WIDTH, y / HEIGHT) for id_, (x, y) in zip(ids, middles, strict=True)}
     return CustomerMap(method, axes, len(sample), _dots(places, labels, ids), marks)
 
 
@@ -89,6 +91,17 @@ def _counts(cells: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarr
     used, position = np.unique((cells[:, 0] * HEIGHT + cells[:, 1]).astype(int), return_inverse=True)
     counts = np.bincount(position * k + labels, minlength=len(used) * k).reshape(-1, k)
     return np.column_stack(np.divmod(used, HEIGHT)), counts
+
+
+def _apart(middles: list[np.ndarray]) -> list[np.ndarray]:
+    """Move each mark to the nearest place where it hides no earlier one."""
+    steps = np.array(sorted(product(range(-6, 7), repeat=2), key=lambda step: hypot(*step))) * MARK / 2
+    placed = [middles[0]]
+    for middle in middles[1:]:
+        tried = (middle + steps).clip(MARGIN, (WIDTH - MARGIN, HEIGHT - MARGIN))
+        room = np.linalg.norm(tried[:, None] - np.array(placed), axis=2).min(axis=1)
+        placed.append(tried[room.clip(max=MARK).argmax()])
+    return placed
 
 
 def _dots(places: np.ndarray, labels: np.ndarray, ids: np.ndarray) -> dict[int, list[tuple[float, float, float]]]:

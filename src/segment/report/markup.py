@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from segment.report import words
 
-# The first six stay apart under the common kinds of colour blindness. A segment's number always goes with its colour.
+# A segment's number always goes with its colour, for readers who can't tell colours apart and for grey print.
 COLOURS = (
     *("#1d5fa8", "#d4700a", "#12876f", "#b8396b", "#6b55b5", "#8a6d1b"),
     *("#1788b0", "#c03d2b", "#5c8a21", "#9a4fa3", "#54657a", "#7d4b32"),
@@ -16,7 +16,7 @@ COLOURS = (
 
 
 def fill(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+    return _environment().get_template(template).render(values).lstrip()
 
 
 def colour(segment: int) -> str:
@@ -39,7 +39,6 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_finished,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     wording = (words.label, words.counted, words.percent, words.fixed, words.signed, words.times, words.day)

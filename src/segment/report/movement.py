@@ -7,7 +7,7 @@ import polars as pl
 from segment.result import Result
 
 WIDEST_TABLE = 12
-LISTED = 8
+LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,17 @@ class Movement:
     rows: list[int | None]
     columns: list[int | None]
     cells: dict[tuple[int | None, int | None], Move]
-    row_customers: dict[int | None, int]
-    largest: list[Move]  # from one segment to another
     has_sales: bool
+
+    @property
+    def largest(self) -> list[Move]:
+        """From one segment to another."""
+        moves = [move for pair, move in self.cells.items() if None not in pair and move.before != move.now]
+        return sorted(moves, key=lambda move: -move.customers)[: LISTED if self.fits_a_table else 4 * LISTED]
+
+    def share_of_row(self, move: Move, measure: str) -> float:
+        total = sum(abs(getattr(each, measure) or 0) for each in self.cells.values() if each.before == move.before)
+        return max(0, getattr(move, measure)) / (total or 1)
 
     @property
     def fits_a_table(self) -> bool:
@@ -37,16 +45,10 @@ def movement(result: Result) -> Movement | None:
         return None
     table = pl.from_pandas(result.movement[["from_segment", "to_segment", "customers", "sales"]])
     moves = [Move(*row) for row in table.rows()]
-    between = [move for move in moves if None not in (move.before, move.now) and move.before != move.now]
-    between.sort(key=lambda move: -move.customers)
     rows, columns = (table[name].unique().sort(nulls_last=True).to_list() for name in ("from_segment", "to_segment"))
-    movement = Movement(
+    return Movement(
         rows,
         columns,
         {(move.before, move.now): move for move in moves},
-        dict(table.group_by("from_segment").agg(pl.col("customers").sum()).rows()),
-        between,
         any(move.sales is not None for move in moves),
     )
-    del between[LISTED if movement.fits_a_table else 3 * LISTED :]
-    return movement

@@ -10,6 +10,7 @@ from segment.report.words import counted, fixed, joined, label, percent, times
 from segment.result import Result
 
 LEVEL = 0.005  # of variance explained: a smaller gap to RFM is a draw
+FORETELLS = 0.02
 UNEVEN = 1.15
 HEADLINES = {
     "distinct": "{} fall into {} distinct groups",
@@ -63,7 +64,9 @@ def recommendation(result: Result) -> Point:
         )
     if result.drift.flagged:
         return Point("poor", "Refit the model", "Customers no longer behave as they did when the segments were made.")
-    return Point("good", "Keep the model", result.drift.caveat or "Customers behave as when the segments were made.")
+    return Point(
+        "good", "Keep the model", result.drift.caveat or "Taken together, customers behave as they did before."
+    )
 
 
 def steadiness(stability: float) -> Point:
@@ -96,8 +99,8 @@ def _findings(result: Result) -> Iterator[str]:
     elif len(pairs := result.bundles.table):
         pair = pairs.iloc[0]
         yield (
-            f"The best bundle is {label(pair.category_a)} with {label(pair.category_b)}: the same people buy both "
-            f"{times(pair.lift)} as often as chance would have it."
+            f"The best bundle is {label(pair.category_a)} with {label(pair.category_b)}: customers buy both "
+            f"{times(pair.lift)} as often as chance would give."
         )
 
 
@@ -105,7 +108,7 @@ def _points(result: Result) -> Iterator[Point]:
     if result.kind == "fit":
         stability = fmean(segment.stability for segment in result.model.segments)
         null = result.model.evidence.null_stability
-        text = f"Redone on other samples, they overlap {stability:.0%}. Data with no groups gives {null:.0%}."
+        text = f"Redone on other samples, segments match {stability:.0%}. Data with no groups gives {null:.0%}."
         yield Point(steadiness(stability).tone, steadiness(stability).title, text)
     clear = 1 - sum(result.flags.values()) / result.everyone.customers
     yield Point(_tone(clear, 0.75, 0.4), f"{percent(clear)} clearly placed", _doubts(result))
@@ -121,10 +124,13 @@ def _doubts(result: Result) -> str:
     wording = {"thin": "came too seldom to be sure", "borderline": "sit near a border", "outlier": "fit no pattern"}
     if not result.flags:
         return "No customer is in doubt."
-    return f"Most of the rest {wording[max(result.flags, key=result.flags.__getitem__)]}."
+    who = "The rest" if sum(result.flags.values()) < result.everyone.customers else "They"
+    return f"{who} mostly {wording[max(result.flags, key=result.flags.__getitem__)]}."
 
 
 def _foresight(backtest: Backtest) -> Point:
+    if max(backtest.explained[MEAN]) < FORETELLS:
+        return Point("poor", "Predicts little", "Neither these segments nor the usual method foretold later purchases.")
     overall = outcome(*backtest.explained[MEAN])
     tone, title = {
         "ahead": ("good", "Predicts better than the usual method"),
@@ -133,7 +139,7 @@ def _foresight(backtest: Backtest) -> Point:
     }[overall]
     opposite = "ahead" if overall == "behind" else "behind"
     others = [name.lower() for name, pair in backtest.explained.items() if outcome(*pair) == opposite]
-    text = "Tested against grouping by recency, frequency and spend."
+    text = "Tested on later purchases, against grouping by recency, frequency and spend."
     return Point(tone, title, text + (f" {opposite.capitalize()} on {joined(others)}." if others else ""))
 
 

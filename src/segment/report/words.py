@@ -72,6 +72,9 @@ class Money:
     def __call__(self, value: float) -> str:
         return self._marked(fixed(value, 0 if abs(value) >= 100 else 2))
 
+    def whole(self, value: float) -> str:
+        return self._marked(fixed(value, 0))
+
     def exact(self, value: float) -> str:
         return self._marked(fixed(value))
 
@@ -79,11 +82,10 @@ class Money:
         for size, mark in ((1e12, "tn"), (1e9, "bn"), (1e6, "m"), (1e3, "k")):
             if abs(value) >= 0.9995 * size:
                 return self._marked(number(value / size) + mark)
-        return self._marked(fixed(value, 0))
+        return self.whole(value)
 
-    def step_above(self, value: float) -> str:
-        """A round sum for a shelf sign, about a fifth above this one."""
-        return self._marked(number(float(f"{1.2 * value:.2g}")))
+    def rough(self, value: float) -> str:
+        return self._marked(number(float(f"{value:.2g}")))
 
     def _marked(self, figure: str) -> str:
         if not self.currency:
