@@ -65,7 +65,9 @@ def parse_value(text: str) -> Any:
 
 def _tidied(text: str) -> str:
     text = re.sub(r"\r+\n?", "\n", text).translate({0xA0: " ", 0x3000: " ", 0x200B: None, 0xFEFF: None, 0x1A: None})
-    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text)
+    text = re.sub(r"(?m)^```\w*$", "", text)
+    step = min(map(len, re.findall(r"(?m)^( +)[^\s#]", text)), default=2)
+    text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(step), text)
     text = re.sub(r"(?m)(?<=[:-])\t+|[ \t]+$|[ \t]+(?=#)", " ", text)
     text = re.sub(r"(?m)^( *[a-z_]+)(?:： *|:(?=[^\s/\\]))", r"\1: ", text)
     return CURLY_QUOTED.sub(lambda found: found[1] + "'" + found[2].replace("'", "''") + "'", text)

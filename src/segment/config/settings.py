@@ -1,8 +1,8 @@
 """The shape of the settings. Their defaults live in configs/default.yaml alone."""
 
 import codecs
-import re
 import zoneinfo
+from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -40,13 +40,18 @@ def _listed(value: Any) -> Any:
     )
 
 
-def _date(value: Any) -> Any:
-    """Only year first, which cannot be misread."""
+def _date(value: Any) -> date:
+    """Any spelling that is whole and cannot be misread."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
-    if found := re.fullmatch(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))([ T][\d:]+)?", str(value).strip()):
-        year, month, day = (int(part) for part in found.groups()[:5] if part)
-        return f"{year:04}-{month:02}-{day:02}"
+    from dateutil.parser import parse
+
+    text = str(value).strip()
+    orders = (False, False) if text[:4].isdigit() else (True, "." in text)
+    with suppress(ValueError, OverflowError):
+        readings = {parse(text, datetime(2000 + 4 * n, 1 + n, 1 + n), dayfirst=o).date() for n, o in enumerate(orders)}
+        if len(readings) == 1:
+            return readings.pop()
     raise ValueError("should be a date written as YYYY-MM-DD")
 
 

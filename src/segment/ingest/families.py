@@ -42,6 +42,7 @@ class Family:
     @cached_property
     def sample(self) -> Sample:
         tables = self.tables[:: len(self.tables) // SAMPLED_TABLES + 1]
+        tables += {max(self.tables, key=lambda table: table.size)} - set(tables)
         is_whole = len(tables) == len(self.tables) and self.size < WHOLE_BYTES
         return sample_of([table.sample() for table in tables], self.headers, is_whole)
 
@@ -62,6 +63,11 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
     for table in tables:
         groups.setdefault(frozenset(table.headers), []).append(table)
     families = [Family(group, settings, hints) for group in groups.values()]
+    for family in [family for family in families if not family.known_plan and not len(family.sample)]:
+        families.remove(family)
+        notes.append(f"{_names(family)} has no rows below its header.")
+    if not families:
+        raise InputError(notes[-1])
     planned = []
     for family in families:
         try:

@@ -44,6 +44,8 @@ def line_money(fields: Fields, plan: Plan, conventions: Conventions) -> Money:
     units = 1.0 if quantity is None else np.abs(quantity)
     gross = None if price is None else np.abs(price) * (1 if conventions.get("price_per") == "line" else units)
     units = np.where(np.isnan(units), 1, units)
+    if plan.price_is_net:
+        paid, gross = gross, None
     amount, saved, discount = _after_discount(fields, gross, None if paid is None else np.abs(paid), units, conventions)
     sign = np.where(is_return, -1.0, 1.0) if is_return.any() else 1.0
     if quantity is None and amount is None and is_return.any():

@@ -6,7 +6,8 @@ import numpy as np
 
 from segment.config import Settings
 from segment.ingest.account import Account
-from segment.ingest.evidence import Conventions, findings
+from segment.ingest.evidence import Conventions, Evidence, findings
+from segment.ingest.money import FLAGS
 from segment.ingest.plan import Plan
 from segment.sums import Sums
 
@@ -35,11 +36,11 @@ def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, se
         yield f"{len(plan.spread)} columns are categories, and their cells hold {held[plan.cells_hold]}."
     elif "category" not in plan.roles and "product" in plan.roles:
         yield f"There is no category column, so the products in {plan.roles['product']!r} stand for categories."
-    yield from _money(plan, conventions)
+    yield from _money(plan, conventions, total.evidence)
     yield from _time(plan, conventions, total, sums, settings)
 
 
-def _money(plan: Plan, conventions: Conventions) -> Iterator[str]:
+def _money(plan: Plan, conventions: Conventions, evidence: Evidence) -> Iterator[str]:
     roles = plan.roles
     if not plan.has_money:
         yield "No column of money was found. If there is one, add --column amount=HEADER."
@@ -47,9 +48,8 @@ def _money(plan: Plan, conventions: Conventions) -> Iterator[str]:
         yield f"{roles['order_net']!r} is the whole order's money; it counts once and is shared among its lines."
     elif "amount" not in roles and "unit_price" in roles and plan.cells_hold != "amount":
         per_unit = conventions.get("price_per") != "line" and "quantity" in roles
-        less = ", less the discount" * (
-            "discount" in roles and conventions.get("discount_unit") not in ("flag", "name")
-        )
+        is_gross = "discount" in roles and not plan.price_is_net and conventions["discount_unit"] not in FLAGS
+        less = ", less the discount" * is_gross
         times = f" × {roles['quantity']!r}" if per_unit else ""
         yield f"A line's money is {roles['unit_price']!r}{times}{less}."
     if "refund" in roles:
@@ -57,6 +57,16 @@ def _money(plan: Plan, conventions: Conventions) -> Iterator[str]:
     if "discount" in roles:
         stated = f" {roles['amount']!r} is taken as the money paid after it." if "amount" in roles else ""
         yield f"{roles['discount']!r} is read as {DISCOUNTS[conventions['discount_unit']]}.{stated}"
+        if (
+            evidence["discounts|fits nothing"] > 0.9 * evidence["discounts|compared"]
+            and conventions["discount_unit"] not in FLAGS
+        ):
+            yield (
+                f"{roles['amount']!r} equals price × quantity on discounted rows too. "
+                "If the discount is still to be taken off, add --column amount= to leave that column out."
+            )
+    if "order_discount" in roles:
+        yield f"{roles['order_discount']!r} is money off the whole order, and counts once."
 
 
 def _time(plan: Plan, conventions: Conventions, total: Account, sums: Sums, settings: Settings) -> Iterator[str]:

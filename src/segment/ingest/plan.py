@@ -11,11 +11,10 @@ import polars as pl
 from segment.config import Settings
 from segment.config.settings import Role
 from segment.errors import InputError
-from segment.ingest import layouts, vocabulary
+from segment.ingest import layouts, order_columns, vocabulary
+from segment.ingest.arithmetic import checked_money, is_net_price, shelf_values
 from segment.ingest.roles import Sample, detect_roles
 from segment.ingest.vocabulary import concepts, header_key
-
-ORDER_FIELDS = ("transaction", "customer", "timestamp", "time", "store", "payment", "status", "currency")
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Plan:
     spread: dict[str, str] = field(default_factory=dict)  # header → category (wide) or measure (table)
     cells_hold: str = "weight"  # in the wide layout: amount, quantity or weight
     price_is_total: bool = False  # the header says so, as in "Gross Sales"
+    price_is_net: bool = False  # the discount is already off it
     order_key: list[str] = field(default_factory=list)  # what tells orders apart where receipt numbers start again
     carried_down: list[str] = field(default_factory=list)  # headers left blank on an order's later rows, its id too
     no_customer: list[str] = field(default_factory=list)  # ids that stand for nobody, beside the vocabulary's
@@ -104,18 +104,21 @@ def _plan(sample: Sample, given: dict[str, str | None], layout: str | None) -> P
         roles |= _date_in_parts(sample)
     if layout in (None, "table") and (table := layouts.as_table(sample, roles, forced=layout == "table")):
         return Plan({"customer": table[0]}, "table", {header: header for header in table[1]})
-    plan = _money(Plan(roles), sample, given)
-    if layout in (None, "wide") and (categories := layouts.category_columns(sample, plan.roles, layout == "wide")):
-        roles = {role: header for role, header in plan.roles.items() if role != "category"}
-        plan = replace(plan, roles=roles, layout="wide", spread=categories)
-        plan = replace(plan, cells_hold=layouts.cells_hold(sample, roles, list(categories)))
-    if "customer" not in plan.roles:
+    if "transaction" not in roles | given and (number := order_columns.order_number(sample, roles)):
+        roles["transaction"] = number
+    categories = layouts.category_columns(sample, roles, layout == "wide") if layout in (None, "wide") else {}
+    others = Sample(sample.frame, [header for header in sample.headers if header not in categories], sample.is_whole)
+    plan = _money(roles, others if categories else sample, given)
+    roles = {role: header for role, header in plan.roles.items() if role != "category" or not categories}
+    if categories:
+        held = layouts.cells_hold(sample, roles, list(categories))
+        plan = replace(plan, roles=roles, layout="wide", spread=categories, cells_hold=held)
+    if "customer" not in roles:
         return plan
-    always = {"timestamp": "day", "store": "store", "customer": "customer"}
     return replace(
         plan,
-        order_key=[key for role, key in always.items() if role in roles and _mostly_filled(sample, roles, role)],
-        carried_down=_carried_down(sample, roles),
+        order_key=order_columns.order_key(sample, roles),
+        carried_down=order_columns.carried_down(sample, roles),
         no_customer=_no_customer(sample[roles["customer"]].cells.drop_nulls()),
         year_first="timestamp" in roles and _is_year_first(sample[roles["timestamp"]].filled),
     )
@@ -139,89 +142,33 @@ def _date_in_parts(sample: Sample) -> dict[str, str]:
     return parts if len(parts) == 3 and sample[parts["timestamp"]].is_numeric else {}
 
 
-def _money(plan: Plan, sample: Sample, given: dict[str, str | None]) -> Plan:
-    """Put right an amount column that does not hold the money paid for its line."""
-    roles = dict(plan.roles)
-    if "amount" not in roles:
-        return plan
-    amount = sample[roles["amount"]]
-    if "net" in amount.concepts:
+def _money(roles: dict[str, str], sample: Sample, given: dict[str, str | None]) -> Plan:
+    """Put right the columns that do not hold the money of their own line."""
+    roles = checked_money(sample, roles, given)
+    has_orders, has_price = "transaction" in roles, "unit_price" in roles
+    if "amount" in roles and "net" in concepts(roles["amount"]):
         roles.pop("refund", None)
-    if "transaction" in roles and _is_order_total(sample, roles) and not ("unit_price" in roles and "amount" in given):
+    is_open = "amount" not in given if has_price else has_orders
+    if "amount" in roles and is_open and order_columns.is_order_total(sample, roles):
         header = roles.pop("amount")
-        if "unit_price" not in roles:
-            roles["order_net"] = header
-    elif "amount" in given:
-        pass
-    elif "gross" in amount.concepts and "discount" in roles and not _is_discounted(sample, roles):
+        roles |= {} if has_price else {"order_net": header}
+    if has_orders and "discount" in roles and "amount" not in roles and order_columns.is_order_discount(sample, roles):
+        roles["order_discount"] = roles.pop("discount")
+    is_gross = "amount" in roles and "amount" not in given and "gross" in concepts(roles["amount"])
+    if is_gross and "discount" in roles and not _is_discounted(sample, roles):
         roles["unit_price"] = roles.pop("amount")
-        return replace(plan, roles=roles, price_is_total=True)
-    elif amount.concepts == {"amount"} and "unit_price" in roles and "quantity" not in roles:
-        counts, prices = amount.numbers, sample[roles["unit_price"]].numbers
-        if (
-            not (np.nan_to_num(counts, posinf=0) % 1).any()
-            and (np.abs(counts - prices) < 0.51).mean() < 0.2
-            and np.nanmedian(counts) <= 12
-        ):
-            roles["quantity"] = roles.pop("amount")  # "amount" as many languages use it
-    return replace(plan, roles=roles)
+        return Plan(roles, price_is_total=True)
+    return Plan(roles, price_is_net=is_net_price(sample, roles))
 
 
 def _is_discounted(sample: Sample, roles: dict[str, str]) -> bool:
     """Whether the amounts fall short of price times quantity; "gross" then means "with tax"."""
     if "unit_price" not in roles or "quantity" not in roles:
         return False
-    gross = sample[roles["unit_price"]].numbers * sample[roles["quantity"]].numbers
     with np.errstate(invalid="ignore"):
-        return bool((np.abs(sample[roles["amount"]].numbers) < np.abs(gross) - 0.02).mean() > 0.02)
-
-
-def _is_order_total(sample: Sample, roles: dict[str, str]) -> bool:
-    """Whether the amount is the whole order's: repeated on each of its lines, or written on one."""
-    amount = sample[roles["amount"]]
-    item = roles.get("product") or roles.get("category") or roles.get("unit_price")
-    if not item or amount.concepts & {"line", "product"}:
-        return False
-    cells = {"order": sample[roles["transaction"]].cells, "amount": amount.cells, "item": sample[item].cells}
-    frame = pl.DataFrame(cells).with_columns(pl.col("order").forward_fill()).drop_nulls(["order", "item"])
-    orders = (
-        frame.group_by("order")
-        .agg(
-            pl.col("item").n_unique(), values=pl.col("amount").drop_nulls().n_unique(), written=pl.col("amount").count()
+        return bool(
+            (np.abs(sample[roles["amount"]].numbers) < np.abs(shelf_values(sample, roles)) - 0.02).mean() > 0.02
         )
-        .filter(pl.col("item") > 1, pl.col("values") > 0)
-    )
-    named = bool(amount.concepts & {"order", "receipt"})
-    if orders.is_empty() or (orders["values"] == 1).sum() < 0.9 * len(orders):
-        return False
-    if named or ((orders["written"] == 1).all() and len(orders) >= 3):
-        return True
-    if "unit_price" in roles:
-        gross = sample[roles["unit_price"]].numbers * (sample[roles["quantity"]].numbers if "quantity" in roles else 1)
-        with np.errstate(invalid="ignore"):
-            return bool((amount.numbers > 1.3 * gross).mean() > 0.1)
-    return bool(amount.concepts & {"total", "subtotal"}) and len(orders) >= 20 and amount.distinct > 10
-
-
-def _mostly_filled(sample: Sample, roles: dict[str, str], role: str) -> bool:
-    """Whether no order has this field on some of its lines only."""
-    if "transaction" not in roles:
-        return False
-    filled, orders = sample[roles[role]].cells.is_not_null(), sample[roles["transaction"]].cells
-    if role == "customer":
-        return filled.all()
-    return not orders.filter(~filled).is_in(orders.filter(filled).implode()).any()
-
-
-def _carried_down(sample: Sample, roles: dict[str, str]) -> list[str]:
-    item = roles.get("product") or roles.get("category")
-    anchors = [sample[roles[role]].cells.is_null() for role in ORDER_FIELDS[:3] if role in roles]
-    if not item or len(anchors) < 2:
-        return []
-    continued = np.all(
-        [*anchors, ~sample[item].cells.str.to_lowercase().str.contains(vocabulary.TOTAL).fill_null(True)], axis=0
-    )
-    return [roles[role] for role in ORDER_FIELDS if role in roles] if continued.mean() > 0.05 else []
 
 
 def _no_customer(ids: pl.Series) -> list[str]:

@@ -52,6 +52,10 @@ class Column:
         return bool(np.isfinite(self.numbers).sum() > 0.6 * len(self.filled))
 
     @cached_property
+    def is_whole(self) -> bool:
+        return not (self.numbers[np.isfinite(self.numbers)] % 1).any()
+
+    @cached_property
     def is_date(self) -> bool:
         cells = self.filled.head(200)
         if not self.concepts & DATE_WORDS and cells.str.contains(r"^[\d.,]+$").any():
@@ -111,8 +115,10 @@ def detect_roles(sample: Sample, given: dict[str, str | None]) -> dict[str, str]
     return roles
 
 
-def _tie_break(column: Column, role: str) -> tuple[int, str]:
+def _tie_break(column: Column, role: str) -> tuple[float, str]:
     """Never the order of the columns."""
+    if role == "unit_price":  # a selling price lies above the purchase price
+        return -np.abs(np.nan_to_num(column.numbers, posinf=0)).sum(), column.header
     used = np.isfinite(column.numbers) & (column.numbers != 0) if role == "discount" else column.cells.is_not_null()
     return -int(used.sum()), column.header
 
@@ -127,8 +133,10 @@ def _choose(role: str, columns: list[Column], sample: Sample, roles: dict[str, s
     if role == "category" and fitting and fitting[0].distinct < ENOUGH_CATEGORIES:
         finer = [each for each in fitting if each.concepts & {"sub", "category"} and "id" not in each.concepts]
         return next((each for each in finer if each.distinct > fitting[0].distinct), fitting[0])
-    if role == "customer" and len(fitting) > 1 and (fitting[0].filled == "0").sum() > 0.05 * len(sample):
-        return next((each for each in fitting if "email" in each.concepts), fitting[0])  # web shops number guests 0
+    if role == "customer" and len(fitting) > 1:
+        return _customer(fitting)
+    if role == "quantity":
+        fitting = [each for each in fitting if ranks(each.header)[role] < LOOSE or not _describes_item(each, sample)]
     if role == "amount" and "unit_price" in roles:
         fitting = [each for each in fitting if ranks(each.header)[role] < LOOSE or _follows_price(each, sample, roles)]
     if fitting:
@@ -141,6 +149,23 @@ def _choose(role: str, columns: list[Column], sample: Sample, roles: dict[str, s
         if blank and (role == "customer" or not sample.is_whole) and role not in ("time", "transaction")
         else None
     )
+
+
+def _customer(columns: list[Column]) -> Column:
+    """Not a ledger account that all rows share; and the e-mail address where a web shop gives its guests no number."""
+    most = max(column.distinct for column in columns)
+    best = next(column for column in columns if column.distinct > min(5, most / 4))
+    known = len(best.filled) - (best.filled == "0").sum()
+    return next((each for each in columns if "email" in each.concepts and 0.95 * len(each.filled) > known), best)
+
+
+def _describes_item(column: Column, sample: Sample) -> bool:
+    """Whether a number is fixed for each product, as its pack size is."""
+    items = [header for header in sorted(sample.headers) if "product" in ranks(header)]
+    if not items or column.distinct < 3:
+        return False
+    pairs = pl.DataFrame({"item": sample[items[0]].cells, "number": column.cells}).drop_nulls()
+    return pairs.n_unique() == pairs["item"].n_unique() < len(pairs) - 20
 
 
 def _plainly_named(columns: list[Column], role: str) -> Column | None:
@@ -185,7 +210,7 @@ def _is_customer(column: Column) -> bool:
 
 def _is_label(column: Column) -> bool:
     """Not a measurement that happens to stand under such a header."""
-    return not (column.is_numeric and column.distinct > 12 and (np.nan_to_num(column.numbers, posinf=0) % 1).any())
+    return not (column.is_numeric and column.distinct > 12 and not column.is_whole)
 
 
 def _is_place(column: Column) -> bool:

@@ -8,7 +8,8 @@ from importlib.resources import files
 
 _DATA = tomllib.loads((files("segment.ingest") / "vocabulary.toml").read_text(encoding="utf-8"))
 _CONCEPT = {word: concept for concept, words in _DATA["concepts"].items() for word in words.split()}
-_CHINESE = re.compile("(" + "|".join(sorted((w for w in _CONCEPT if not w.isascii()), key=len, reverse=True)) + ")")
+_HAN = re.compile("[\u3040-\u9fff]")
+_CHINESE = re.compile("(" + "|".join(sorted(filter(_HAN.search, _CONCEPT), key=len, reverse=True)) + ")")
 LOOSE = 1000  # added to the rank of a header that holds other words too
 LONGEST_HEADER = 80
 
@@ -63,14 +64,17 @@ def header_currency(header: str) -> str | None:
 def concepts(header: str) -> frozenset[str]:
     """The concepts in a header. A word that the vocabulary lacks stands for itself, behind a question mark."""
     text = plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header)).replace("_", " ")
-    text = re.sub(_DATA["phrases"]["ignored"], " ", text).replace("%", " percent ").replace("#", " id ")
+    for pattern, words in _DATA["phrases"]:
+        text = re.sub(pattern, f" {words} ", text)
     text = re.sub(r"[(\[](.*?)[)\]]", lambda found: f" {found[1]} " if _matters(found[1]) else " ", text)
-    words = [
+    parts = [
         word for word in re.findall(r"[^\W\d]+", _CHINESE.sub(r" \1 ", text)) if word in _CONCEPT or not currency(word)
     ]
-    found = {_CONCEPT.get(part, f"?{part}") for word in words for part in _compound(word) or [word]}
+    found = {_CONCEPT.get(part, f"?{part}") for word in parts for part in _compound(word) or [word]}
     if "email" in found:
         found -= {"personal", "id"}  # an e-mail "address"
+    if "customer" in found and found & {"id", "name"}:
+        found -= {"member", "user"}
     return frozenset(found - {"filler", "utc"})
 
 
@@ -103,7 +107,7 @@ def _names() -> list[tuple[str, int, frozenset[str], frozenset[str] | None]]:
 def _matters(bracketed: str) -> bool:
     """Brackets mostly hold a unit or a format, which says nothing of the role."""
     known = {_CONCEPT.get(word) for word in bracketed.split()}
-    return bool(known & {"percent", "net", "gross", "shipping", "billing", "cost", "tax", "refund", "discount"})
+    return bool(known & {"percent", "net", "gross", "shipping", "billing", "cost", "tax", "discount"})
 
 
 def _compound(word: str, depth: int = 3) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""Join spelling variants (case, stray spaces) of one category, payment method, store or e-mail address."""
+"""Join spelling variants (case, stray spaces or full stops) of one category, payment method, store or e-mail address."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from segment.sums.sums import Sums, Tally
 
 def name_key(names: pl.Series) -> pl.Series:
     """Equal for spellings of one name."""
-    return names.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars().str.to_lowercase()
+    return names.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars(" .").str.to_lowercase()
 
 
 def id_key(ids: pl.Series) -> pl.Series:
@@ -28,7 +28,7 @@ def fold_spellings(sums: Sums) -> Sums:
     customers = _commonest(sums.customers, id_key, sums.totals["lines"])
     changed, tallies = not customers.equals(sums.customers), dict(sums.tallies)
     for name in set(NAMED) & set(tallies):
-        names = _commonest(tallies[name].names, name_key, tallies[name].counts.sum(axis=0))
+        names = _commonest(tallies[name].names.str.normalize("NFC"), name_key, tallies[name].counts.sum(axis=0))
         changed |= not names.equals(tallies[name].names)
         for tally in {name, f"{name}_discount"} & set(tallies):
             tallies[tally] = Tally(names, tallies[tally].counts)

@@ -1,6 +1,7 @@
 """JSON Lines, or one JSON array of rows."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -72,8 +73,10 @@ def _parse(block: bytes, first_row: int) -> pl.DataFrame:
 
 
 def _rows(line: bytes) -> list[dict[str, Any]]:
+    if line.lstrip().startswith((b"#", b"//", b"```")):
+        return []
     try:
-        record = json.loads(line.rstrip(b", \t") or "{}")
+        record = json.loads(re.sub(rb",\s*\}$", b"}", line.rstrip(b", \t")) or "{}")
         return _flat(record) if isinstance(record, dict) else [{OVERFLOW: line.decode()}]
     except (ValueError, RecursionError):
         return [{OVERFLOW: line.decode()}]
