@@ -43,6 +43,7 @@ class Lift:
     extra_low: float
     extra_high: float
     measure: str
+    adjusted_for: str | None  # past spend or past visits
     target: Group
     holdout: Group
     period: tuple[date, date] | None
@@ -92,7 +93,8 @@ def measure_lift(
         raise InputError(f"Nobody on the list has any {measure} in these sales. Count sales for longer.")
     estimate = estimate_lift(later, past, listed.held, confidence)
     extra, least, most = (_extra(each, target, holdout) for each in estimate)
-    return Lift(*estimate, confidence, extra, least, most, measure, target, holdout, reading.ledger.period, notes)
+    adjusted, period = listed.past_measure and f"past {listed.past_measure}", reading.ledger.period
+    return Lift(*estimate, confidence, extra, least, most, measure, adjusted, target, holdout, period, notes)
 
 
 def _extra(lift: float, target: Group, holdout: Group) -> float:

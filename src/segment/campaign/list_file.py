@@ -24,6 +24,7 @@ class CampaignList:
     ids: pl.Series
     held: np.ndarray
     past: np.ndarray | None
+    past_measure: str | None  # spend or visits
     as_of: date | None  # the last day of the sales that the list was made from
     written: int | None  # how many customers it had then
 
@@ -62,23 +63,27 @@ def write(rows: pl.DataFrame, path: Path, force: bool) -> None:
 def parse(cells: pl.DataFrame) -> CampaignList:
     """From the text of a list, which has `customer_id` and `group` at least."""
     cells = cells.rename(lambda header: "_".join(header.casefold().split()))
-    cells = cells.filter(pl.col("group").str.to_lowercase().ne_missing("group"))  # a repeated header
+    spellings = cells["group"].drop_nulls().unique()
+    words = spellings.str.to_lowercase().str.replace_all("[ _-]", "")
+    repeated_headers = spellings.filter(words == "group").to_list()
+    cells = cells.filter(~pl.col("group").is_in(repeated_headers).fill_null(False))
     member = "list" if "list" in cells.columns else "customer_id"  # a row of totals has neither this nor a group
     cells = cells.filter(pl.col(member).is_not_null() | pl.col("group").is_not_null())
     if cells["customer_id"].has_nulls():
         raise InputError("A row of the list has a group and no customer_id.")
     _refuse_rounded(cells["customer_id"])
-    held = cells["group"].str.to_lowercase().str.replace_all("[ _-]", "").replace_strict(HELD_OUT, default=None)
+    held = cells["group"].replace_strict(spellings, [*map(HELD_OUT.get, words)], default=None, return_dtype=pl.Boolean)
     if held.has_nulls():
         customer, group = cells.filter(held.is_null()).select("customer_id", "group").row(0)
         raise InputError(f"The list's row {customer!r} has the group {group or ''!r}. It must be target or holdout.")
-    cells = cells.with_columns(group=held).unique(["customer_id", "group"], keep="first").sort("customer_id")
-    if len(twice := cells["customer_id"].filter(cells["customer_id"].is_duplicated())):
+    cells = cells.with_columns(group=held).sort("customer_id", maintain_order=True)
+    again = pl.col("customer_id").eq_missing(pl.col("customer_id").shift())
+    if len(twice := cells.filter(again & (pl.col("group") != pl.col("group").shift()))["customer_id"]):
         raise InputError(f"Customer {twice[0]!r} is in both the target group and the holdout of the list.")
-    column = next((name for name in cells.columns if name in ("past_spend", "past_visits")), None)
-    return CampaignList(
-        cells["customer_id"], cells["group"].to_numpy(), _amounts(cells, column) if column else None, *_origin(cells)
-    )
+    cells = cells.filter(~again)
+    measure = next((name for name in ("spend", "visits") if f"past_{name}" in cells.columns), None)
+    past = _amounts(cells, f"past_{measure}") if measure else None
+    return CampaignList(cells["customer_id"], cells["group"].to_numpy(), past, measure, *_origin(cells))
 
 
 def _refuse_rounded(ids: pl.Series) -> None:
@@ -94,6 +99,8 @@ def _refuse_rounded(ids: pl.Series) -> None:
 
 def _amounts(cells: pl.DataFrame, column: str) -> np.ndarray:
     """They were written with two decimals at most, so a mark before three digits can only part thousands."""
+    if cells[column].str.contains(r"^-?[0-9]+(\.[0-9]{1,2})?$").all(ignore_nulls=False):
+        return cells[column].cast(pl.Float64).to_numpy()
     plain = (
         cells[column]
         .str.replace_all(r"[\s'’\p{Sc}]|\b[A-Z]{3}\b", "")

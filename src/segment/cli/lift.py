@@ -42,9 +42,9 @@ def _lines(lift: "Lift") -> list[str]:
     else:
         verdict = "No effect is shown: the interval includes zero."
     level = f"{lift.confidence * 100:g}% interval"
-    adjusted = "" if lift.target.past_mean is None else ", adjusted for past spend"
+    adjusted = f", adjusted for {lift.adjusted_for}" if lift.adjusted_for and lift.target.buyers else ""
     period = " from {} to {}".format(*lift.period) if lift.period else ""
-    size = f"{lift.lift:+.1%} ({level} {lift.low:+.1%} to {lift.high:+.1%}){adjusted * (lift.target.buyers > 0)}"
+    size = f"{lift.lift:+.1%} ({level} {lift.low:+.1%} to {lift.high:+.1%}){adjusted}"
     if not lift.holdout.buyers:
         size = f"the holdout has none ({level} from {lift.low:+.1%} up)"
     lines = [
@@ -52,7 +52,7 @@ def _lines(lift: "Lift") -> list[str]:
         verdict,
         f"Extra {lift.measure}{period}: {lift.extra:,.0f} ({lift.extra_low:,.0f} to {lift.extra_high:,.0f})",
         "",
-        f"{'':8}{'customers':>10}{'buyers':>10}{'mean':>12}{'past mean' if adjusted else '':>12}",
+        f"{'':8}{'customers':>10}{'buyers':>10}{'mean':>12}{lift.adjusted_for or '':>12}",
     ]
     for name, group in (("target", lift.target), ("holdout", lift.holdout)):
         past = "" if group.past_mean is None else f"{group.past_mean:,.2f}"
