@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from segment import lineage, store
+from segment.errors import InputError
 from segment.flows import steps
 from segment.flows.engine import flow
 from segment.flows.finishing import conclude, publish
@@ -45,8 +46,10 @@ def _earlier_fits(job: Job, champion: Entry | None) -> dict[str, lineage.Earlier
     earlier: dict[str, lineage.Earlier] = {}
     for entry in filter(None, [champion, *job.history.latest_fits()[:MOST_SHOPS]]):
         if entry.line not in earlier and (assignments := job.history.assignments(entry)):
-            model = store.load(job.history.folder(entry) / "model")
-            earlier[entry.line] = lineage.Earlier(
-                model, pl.read_parquet(assignments, glob=False), job.history.next_id(entry.line)
-            )
+            try:
+                model, segments = store.load(job.history.folder(entry)), pl.read_parquet(assignments, glob=False)
+            except (InputError, pl.exceptions.PolarsError):
+                job.notes.append(f"The earlier fit in {job.history.folder(entry)} is damaged, and was not matched.")
+            else:
+                earlier[entry.line] = lineage.Earlier(model, segments, job.history.next_id(entry.line))
     return earlier

@@ -78,7 +78,7 @@ def test_postgresql_goes_down_as_source_sink_and_mlflow_store(shop, postgres, mo
             assert "The champion last seen was used." in " ".join(raised.value.outcome.notes)
             assert (first.folder / "movement.csv").exists()
 
-        monkeypatch.setattr(engine, "RETRY_SECONDS", [1.0] * 60)
+        monkeypatch.setattr(engine, "RETRY_SECONDS", [1.0] * 50)
         postgres.stop()
         retried = "SELECT 1 FROM task_run WHERE name LIKE 'ingest%' AND state_name LIKE '%Retry%'"
 

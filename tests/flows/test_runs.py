@@ -113,3 +113,9 @@ def test_it_runs_as_a_subflow_and_with_options(shop, fitted, settings):
         "SELECT parent_task_run_id IS NOT NULL FROM flow_run JOIN flow ON flow.id = flow_id WHERE flow.name = 'inner'"
     )
     assert shop.prefect(inner) == [(1,)]
+
+
+def test_a_damaged_earlier_fit_stops_no_run(shop, fitted, settings):
+    segment_customers("sales.csv", settings=settings)
+    next(shop.workspace.glob("runs/*/model/model.json")).write_text("")
+    assert "is damaged" in segment_customers("sales.csv", settings=settings).notes[-1]

@@ -1,6 +1,7 @@
 """What the workspace remembers of earlier runs, so that segments last and a tracking outage stops nothing."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
@@ -125,7 +126,9 @@ class History:
 def _write_whole(path: Path, text: str) -> None:
     draft = path.with_name(f".{uuid4().hex}")
     try:
-        draft.write_text(text, "utf-8")
+        with draft.open("w", encoding="utf-8") as file:
+            print(text, end="", file=file, flush=True)
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
