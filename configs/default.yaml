@@ -19,7 +19,7 @@ decimal: null              # point or comma
 date_order: null           # day_first, month_first or year_first
 timezone: null             # the shop's zone, such as Asia/Shanghai; set it when the export's times are in UTC
 price_per: null            # unit or line
-discount_unit: null        # rate, percent, amount, unit_amount, paid_share, paid_tenths, flag or name
+discount_unit: null        # rate, percent, amount, unit_amount, flag, name, paid_share, paid_tenths or paid_percent
 currency: null             # keep only rows in this currency
 max_unreadable_share: 0.05 # above this share of unreadable rows the run stops
 

@@ -64,7 +64,7 @@ FORMS = {
     "backslash escapes": joined(f"note,{HEADER}", *(f'"a \\"b\\", c",{row}' for row in ROWS)),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": export(separator="\t").encode("utf-16"),
-    "utf-16 without a mark": CLEAN.encode("utf-16-le"),
+    "some rows in quotes": joined(HEADER, *(f'"{row}"' for row in ROWS[:9]), *ROWS[9:]),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode(), 1),
     "xz": lzma.compress(CLEAN.encode()),

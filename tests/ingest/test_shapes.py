@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Exports with fields per order, a column per category, or a row per customer."""
 
 import pytest

@@ -23,11 +23,30 @@ def table(*cells, header="date"):
 
 
 EVENINGS = [
-    "2024-04-25 20:30:00", "2024-04-25T20:30:00.123Z", "2024/4/25 20:30", "25/04/2024 20:30", "25.04.24 20:30 Uhr", "25-Apr-2024 8:30 PM",
-    "April 25, 2024 at 8:30pm", "Thu, 25 Apr 2024 20:30:00 +0200", "Thu Apr 25 20:30:00 UTC 2024", "2024年4月25日 下午8:30", "25 avril 2024 20h30",
-    "25 de abril de 2024, 8:30 p. m.", "20240425203000", "20240425T203000", "45407.854166667", "1714077000", "1714077000000",
-    "2024-04-25 20:30:00 -0700", "2024-04-25 08:30:00 PM", "25APR2024:20:30:00", "2024-04-25-20.30.00", "20:30 25/04/2024", "25th April 2024 8pm",
-]  # fmt: skip
+    "2024-04-25 20:30:00",
+    "2024-04-25T20:30:00.123Z",
+    "2024/4/25 20:30",
+    "25/04/2024 20:30",
+    "25.04.24 20:30 Uhr",
+    "25-Apr-2024 8:30 PM",
+    "April 25, 2024 at 8:30pm",
+    "Thu, 25 Apr 2024 20:30:00 +0200",
+    "Thu Apr 25 20:30:00 UTC 2024",
+    "2024年4月25日 下午8:30",
+    "25 avril 2024 20h30",
+    "25 de abril de 2024, 8:30 p. m.",
+    "20240425203000",
+    "20240425T203000",
+    "45407.854166667",
+    "1714077000",
+    "1714077000000",
+    "2024-04-25 20:30:00 -0700",
+    "2024-04-25 08:30:00 PM",
+    "25APR2024:20:30:00",
+    "2024-04-25-20.30.00",
+    "20:30 25/04/2024",
+    "25th April 2024 8pm",
+]
 
 
 @pytest.mark.parametrize("cell", EVENINGS)
@@ -56,11 +75,10 @@ def test_two_digit_years_first(text):
 
 
 def test_dates_that_a_spreadsheet_half_converted(text):
-    """Opened under the wrong locale, days up to 12 became dates with day and month swapped, and the rest stayed text."""
+    """Under the wrong locale, days up to 12 became dates with day and month swapped; the rest stayed text."""
     days = [line["moment"] for line in LINES]
     cells = [f"{day:%d/%m/%Y}" if day.day > 12 else f"{day:%Y-%d-%m} 00:00:00" for day in days]
-    with pytest.raises(InputError, match="swapped"):
-        text(table(*cells))
+    assert sorted(moments(text(table(*cells)))) == [line["date"] for line in LINES]
 
 
 @pytest.mark.parametrize(

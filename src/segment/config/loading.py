@@ -81,18 +81,19 @@ def _complaint(error: Any) -> str:
         advice = _suggestion(place[-1], {role: role for role in roles})
         return f"{place[-1]!r} is not a role.{advice} The roles are: {', '.join(roles)}."
     if error["type"] in ("extra_forbidden", "invalid_key"):
-        return f"{name!r} is not a setting.{_suggestion(place[-1], _known_keys(place[:-1]))}"
+        beside = {key: f"{section}.{key}" for section in place[:-1] for key in _defaults()[section]}
+        advice = _suggestion(place[-1], beside) or _suggestion(place[-1], _known_keys())
+        return f"{name!r} is not a setting.{advice}"
     if error["type"] in ("model_type", "dict_type"):
         return f"The setting {name} is a section: write its `key: value` lines below it, indented."
     return f"The setting {name} {re.sub('^(Input|Value error,) ', '', error['msg'])}."
 
 
-def _known_keys(section: list[str]) -> dict[str, str]:
-    """Each key's full name; where sections share a key, the one in `section`."""
+def _known_keys() -> dict[str, str]:
+    """Each key's full name."""
     keys = {role: f"columns.{role}" for role in get_args(Role)}
     keys |= {key: f"{name}.{key}" for name, inner in _defaults().items() if isinstance(inner, dict) for key in inner}
-    keys |= {name: name for name in _defaults()}
-    return keys | {key: f"{name}.{key}" for name in section for key in _defaults()[name]}
+    return keys | {name: name for name in _defaults()}
 
 
 def _suggestion(key: str, known: dict[str, str]) -> str:

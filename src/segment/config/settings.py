@@ -49,7 +49,9 @@ def _date(value: Any) -> date:
     text = str(value).strip()
     orders = (False, False) if text[:4].isdigit() else (True, "." in text)
     with suppress(ValueError, OverflowError):
-        readings = {parse(text, datetime(2000 + 4 * n, 1 + n, 1 + n), dayfirst=o).date() for n, o in enumerate(orders)}
+        readings = {
+            parse(text, default=datetime(2000 + 4 * n, 1 + n, 1 + n), dayfirst=o).date() for n, o in enumerate(orders)
+        }
         if len(readings) == 1:
             return readings.pop()
     raise ValueError("should be a date written as YYYY-MM-DD")
@@ -160,7 +162,8 @@ class Settings(Section):
     timezone: Zone | None
     price_per: Literal["unit", "line"] | None
     discount_unit: (
-        Literal["rate", "percent", "amount", "unit_amount", "paid_share", "paid_tenths", "flag", "name"] | None
+        Literal["rate", "percent", "amount", "unit_amount", "paid_share", "paid_tenths", "paid_percent", "flag", "name"]
+        | None
     )
     currency: str | None
     max_unreadable_share: Share

@@ -12,8 +12,9 @@ from segment.ingest.vocabulary import concepts
 from segment.schemas.lines import MEASURE
 
 DEFAULTS = {"date_order": "day_first", "dotted_order": "day_first", "clock": True, "clock_form": "fraction"}
-DEFAULTS |= {"price_per": "unit", "discount_unit": "rate", "orders": False}
+DEFAULTS |= {"price_per": "unit", "discount_unit": "rate", "orders": False, "swapped": False}
 ORDERS = ("day_first", "month_first")
+SWAP_ROWS = 20
 ENOUGH = 200  # rows with which a file speaks for itself
 
 
@@ -59,12 +60,19 @@ class Judge:
             decision.set("price_per", self.settings.price_per or self._price_per())
         if "discount" in roles:
             self._discount(own, decision)
-        by_order = roles.keys() & {"order_net", "order_discount", "refund"} or self.family["orders|gaps"]
+        by_order = (
+            roles.keys() & {"order_net", "order_discount", "refund"}
+            or max(findings(self.family, "orders").values(), default=0) > 0
+        )
         decision.set("orders", bool("transaction" in roles and by_order))
         return decision
 
     def _dates(self, own: Evidence, decision: Decision) -> None:
         header = self.plan.roles["timestamp"]
+        if own["iso|early"]:  # a spreadsheet of another country took 03/04 for 4 March, and left 25/04 as text
+            proofs = sum(self.family[f"{style}|{order}"] for style in ("slashes", "dots") for order in ORDERS)
+            others = self.family["iso|late"] + self.family["slashes|doubt"] + self.family["dots|doubt"]
+            decision.set("swapped", min(self.family["iso|early"], proofs) >= SWAP_ROWS and not others)
         if self.settings.date_order == "year_first" or (self.plan.year_first and not self.settings.date_order):
             decision.set("date_order", "year_first")
             return
@@ -210,6 +218,10 @@ def _likely_unit(seen: dict[str, int], header: str) -> str | None:
             return "flag"
         is_paid = share["under half"] < 0.1 and ("折" in header or (share["one"] > 0.2 and not seen.get("zero")))
         return "paid_share" if is_paid else "rate"
+    if "折" in header and not seen.get("zero") and not share["over 100"]:  # full price is 10 or 100
+        for unit, full in (("paid_tenths", "ten"), ("paid_percent", "hundred")):
+            if seen.get(full, 0) > given / 5 and (full == "hundred" or not seen.get("over 10")):
+                return unit
     if words & {"percent", "rate"}:
         return "percent"
     if share["over 100"] > 0.005 or (share["round share"] > 0.9 and share["round"] < 0.9):

@@ -125,6 +125,10 @@ class Converter:
         labels, numbers, faults = fields.labels, fields.numbers, {}
         if OVERFLOW in raw.columns and raw[OVERFLOW].null_count() < len(raw):
             faults[MISSHAPEN] = raw[OVERFLOW].str.contains(r"\S").fill_null(False).to_numpy()
+        if self.plan.summary_kinds:
+            faults["receipt total or payment"] = (
+                labels["kind"].is_in(self.plan.summary_kinds).fill_null(False).to_numpy()
+            )
         faults |= self._withdrawn(fields, money)
         if labels["customer"].null_count():
             faults[NO_CUSTOMER] = labels["customer"].is_null().to_numpy()

@@ -1,18 +1,20 @@
 """The tables of an input, grouped by their headers, without those that hold no sales."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from segment.config import Settings
 from segment.errors import InputError
+from segment.ingest.lookups import Candidate, find_lookup
 from segment.ingest.plan import Plan, describe_headers, make_plan, remembered
 from segment.ingest.roles import Sample, sample_of
 from segment.ingest.tables import Table
 from segment.ingest.tables.files import Opener, display_names, find_files
 from segment.ingest.tables.frames import Frame, to_polars
+from segment.ingest.tables.joined import Joined
 from segment.ingest.vocabulary import concepts
 
 SAMPLED_TABLES = 8
@@ -68,6 +70,8 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
         notes.append(f"{_names(family)} has no rows below its header.")
     if not families:
         raise InputError(notes[-1])
+    families, joins = _joined(families) if len(families) > 1 else (families, [])
+    notes += joins
     planned = []
     for family in families:
         try:
@@ -81,10 +85,11 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
     kept = [main]
     for family in others:
         cause = _difference(family, main)
-        is_sheet = any(table.path == family.tables[0].path for table in main.tables)
+        # The other sheets of a workbook, or tables of a database, tell of the same sales in other ways.
+        is_companion = joins or any(table.path == family.tables[0].path for table in main.tables)
         if not cause:
             kept.append(family)
-        elif named & set(family.tables) or (family.plan.is_sales and not is_sheet):
+        elif (named & set(family.tables) and not joins) or (family.plan.is_sales and not is_companion):
             raise InputError(
                 f"{family.name} cannot be added to {main.name}, because {cause}. {describe_headers(family.headers)} "
                 "Name only the files that hold sales lines."
@@ -92,6 +97,27 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
         else:
             notes.append(f"{_names(family)} was left out, because {cause}.")
     return kept, notes
+
+
+def _joined(families: list[Family]) -> tuple[list[Family], list[str]]:
+    """The families, the finest of them with what the others know of its lines, and a note on each join."""
+    views = [Candidate(family.name, family.tables, family.sample) for family in families]
+
+    def fineness(index: int) -> tuple[bool, bool, int]:
+        roles = views[index].roles.keys()
+        is_sale = roles & {"transaction", "timestamp"} and roles & {"amount", "unit_price", "quantity"}
+        return bool(is_sale), bool(roles & {"product", "category"}), families[index].size
+
+    finest, notes = max(range(len(families)), key=fineness), []
+    main, lines, others = families[finest], views[finest], [n for n in range(len(families)) if n != finest]
+    for index in others * 2:  # a customer's row is found through the order's
+        if index in others and (lookup := find_lookup(lines, views[index], main.settings.columns.values())):
+            main = replace(main, tables=[Joined(table, lookup) for table in main.tables])
+            lines = Candidate(main.name, main.tables, main.sample)
+            added = ", ".join(map(repr, lookup.rows.drop(lookup.key).columns))
+            notes.append(f"{added} is looked up in {_names(families[index])}, by {lookup.key!r}.")
+            others.remove(index)
+    return [main, *(families[index] for index in others)], notes
 
 
 def _open(source: Any, settings: Settings) -> tuple[list[Table], set[Table], list[str]]:

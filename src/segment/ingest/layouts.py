@@ -71,7 +71,11 @@ def category_columns(sample: Sample, roles: dict[str, str], forced: bool) -> dic
     ]
     if len(free) < 3 and not forced:
         return {}
-    marks = {header: marked for header in free if (marked := _marks(sample[header])) is not None}
+    marks = {
+        header: marked
+        for header in free
+        if (marked := _marks(sample[header], forced or "product" not in roles)) is not None
+    }
     marks = {header: marked for header, marked in marks.items() if marked.mean() <= (0.99 if forced else 0.75)}
     prefix = Counter(_prefix(header, list(marks)) for header in marks).most_common(1)
     if prefix and prefix[0][0] and prefix[0][1] >= len(marks) / 2:
@@ -88,6 +92,9 @@ def category_columns(sample: Sample, roles: dict[str, str], forced: bool) -> dic
         raise InputError("layout is wide, but no column looks like a category: mostly empty, and otherwise numbers.")
     if not forced and (len(seen) < 3 or np.any(seen, axis=0).mean() < 0.85 or np.mean(seen) > 0.55):
         return {}
+    worded = [header for header, marked in marks.items() if marked.any() and not sample[header].is_numeric]
+    if len(worded) < len(seen) / 2:  # among columns of numbers, one of text is a remark
+        marks = {header: marked for header, marked in marks.items() if header not in worded}
     shorter = {header: header.removeprefix(prefix[0][0]) for header in marks}
     return {header: name if name and not name.isdigit() else header for header, name in shorter.items()}
 
@@ -109,14 +116,15 @@ def cells_hold(sample: Sample, roles: dict[str, str], headers: list[str]) -> str
     return "amount"
 
 
-def _marks(column: Column) -> np.ndarray | None:
-    """The rows that have something in this column, if it holds numbers or ticks."""
+def _marks(column: Column, may_name_goods: bool) -> np.ndarray | None:
+    """The rows that have something in this column, if it holds numbers, ticks or the names of goods."""
     if not len(column.filled) or column.is_numeric:
         return np.isfinite(column.numbers) & (column.numbers != 0)
     values = {plain(cell) for cell in column.filled.unique().head(5)}
     if values <= YES | NO | {plain(column.header)}:
         return column.cells.str.to_lowercase().is_in(list(values - NO)).fill_null(False).to_numpy()
-    return None
+    is_sparse = column.cells.null_count() > 0.7 * len(column.cells) > 30
+    return column.cells.is_not_null().to_numpy() if may_name_goods and is_sparse else None
 
 
 def _prefix(header: str, headers: list[str]) -> str:

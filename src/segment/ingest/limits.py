@@ -5,7 +5,8 @@ from segment.errors import InputError
 COLUMNS = 5_000
 CELL_BYTES = 100_000
 ROW_BYTES = 8 * 2**20
-WHOLE_FILE_BYTES = 2 * 2**30  # of a workbook once unpacked, or a JSON array: these cannot be read in parts
+WORKBOOK_BYTES = 2 * 2**30  # once unpacked
+JSON_ARRAY_BYTES = 256 * 2**20
 SHEET_CELLS = 100_000_000
 PACKING = 250  # times its own size that a file may unpack to; sales data reaches about 20
 PACKING_FREE_BYTES = 64 * 2**20

@@ -16,6 +16,7 @@ SHAPE = re.compile(r"(?:(\d{4})|\d\d?)([-/.])\d\d?\2(?(1)\d\d?|\d{4})(?:([ T])\d
 AROUND_CLOCK = r"^(.*?)(?:(\d{1,2}[:：h时点]\d{1,2})(?:[:：分]\d{1,2}秒?(?:[.,:]\d+)?)?(.*))?$"
 SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet's day number
 UNKNOWN = np.nan
+PROBED_CELLS = 200
 
 
 class Moments(NamedTuple):
@@ -36,6 +37,9 @@ def read_moments(column: pl.Series, conventions: Conventions, evidence: Evidence
         moments = _typed(column)
     else:
         column = text(column)
+        _witness_iso(column, evidence)
+        if conventions.get("swapped"):
+            column = column.str.replace(r"^(\d{4})-(\d\d)-(\d\d)", "${1}-${3}-${2}")
         moments = _like_the_first(column, conventions, evidence)
         others = np.flatnonzero(~(moments.day >= FIRST_DAY))
         if len(others) > column.null_count():
@@ -74,6 +78,12 @@ def to_zone(moments: Moments, zone: str) -> None:
     stamps = pl.Series(utc.astype(np.int64) * 60_000).cast(pl.Datetime("ms", "UTC"))
     moments.put(timed, _typed(stamps.dt.convert_time_zone(zone)))
     moments.day[(moments.day < FIRST_DAY) | (moments.day > LAST_DAY)] = np.inf
+
+
+def _witness_iso(column: pl.Series, evidence: Evidence) -> None:
+    for cell in column.gather_every(len(column) // PROBED_CELLS + 1).to_list():
+        if cell and cell[4:8:3] == "--":
+            evidence["iso|late" if cell[8:10] > "12" else "iso|early"] += 1
 
 
 def _blank(length: int) -> Moments:
@@ -177,6 +187,9 @@ def _from_words(cells: pl.Series, counts: pl.Series, conventions: Conventions, e
     """Dates, clock times and offsets each repeat far more than whole stamps, so they are parsed apart."""
     cells = cells.str.replace(r"^(\d{8})[T ](\d\d)(\d\d)(\d\d)?", "${1} ${2}:${3}")
     cells = cells.str.replace(r"^(\d+[-/.]\d+[-/.]\d+)[ -](\d\d?)\.(\d\d)(\.\d+)*", "${1} ${2}:${3}")
+    cells = cells.str.replace(r"(\d{4}):(\d\d:\d\d)", "${1} ${2}").str.replace(
+        r"(?i) (\d\d?) ?([ap]m)\b", " ${1}:00 ${2}"
+    )
     before, clock, after = cells.str.extract_groups(AROUND_CLOCK).struct.unnest()
     after = after.fill_null("")
     date_part = (before + " " + each_distinct(after, dates.without_zone, pl.String)).alias("date")

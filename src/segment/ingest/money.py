@@ -17,6 +17,7 @@ RATES = {
     "rate": lambda d: d,
     "percent": lambda d: d / 100,
     "paid_share": lambda d: np.where(d > 0, 1 - d, 0),
+    "paid_percent": lambda d: np.where(d > 0, 1 - d / 100, 0),
     "paid_tenths": lambda d: np.where(d > 0, 1 - d / 10, 0),
 }
 AMOUNTS = ("amount", "unit_amount")
@@ -149,6 +150,7 @@ def witness_discounts(fields: Fields, evidence: Evidence) -> None:
         "round": values * 0.4 == np.round(values * 0.4),
         "under half": values < 0.5,
     }
+    tests |= {"ten": values == 10, "over 10": values > 10, "hundred": values == 100}
     if price is not None:
         tests["over price"] = values > price * units + 0.005
     if (shelf := price * units if price is not None else None if paid is None else paid + values) is not None:

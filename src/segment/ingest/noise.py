@@ -34,12 +34,12 @@ def find_noise(raw: pl.DataFrame, fields: Fields, plan: Plan) -> tuple[np.ndarra
     rows = np.flatnonzero(suspect)
     if not len(rows):
         return noise, 0
-    empty, other = _judge(raw[rows], plan, undated[rows])
+    empty, other = _judge(raw[rows], plan, undated[rows], rows >= len(raw) - LAST_ROWS)
     noise[rows] = empty | other
     return noise, int((other & ~empty).sum())
 
 
-def _judge(raw: pl.DataFrame, plan: Plan, undated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _judge(raw: pl.DataFrame, plan: Plan, undated: np.ndarray, is_last: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     cells = pl.DataFrame([text(column) for column in raw.drop(ROW)])
     cells = cells.select(pl.all().str.strip_chars(" \t\r\n\0\x1a\xa0-=+_*`|:").str.to_lowercase().replace("", None))
     customer, headers = pl.col(plan.roles["customer"]), [name for name in cells.columns if name != OVERFLOW]
@@ -58,10 +58,12 @@ def _judge(raw: pl.DataFrame, plan: Plan, undated: np.ndarray) -> tuple[np.ndarr
     failed = pl.lit(pl.Series(undated))
     total = failed & (is_total(first) | is_total(customer) | (nobody & pl.any_horizontal(is_total(pl.all()))))
     total |= no_item & (is_label(first) | (nobody & pl.any_horizontal(is_label(pl.all()))))
+    unnumbered = pl.col(plan.roles["transaction"]).is_null() if "transaction" in plan.roles else True
+    total |= failed & nobody & no_item & unnumbered & pl.lit(pl.Series(is_last))  # sums with no label
     repeats = [pl.col(h).str.strip_chars_start("\ufeff") == h.lower() for h in {*plan.roles.values(), *plan.spread}]
     header = pl.sum_horizontal(repeats) >= min(2, len(repeats))
     sentence = pl.col(headers[0]).str.contains(r"\w\W* \W*\w|^#|\p{Han}{4}") & (len(headers) > 2)
-    remark = (filled == 1) & sentence
+    remark = (filled == 1) & sentence & ~pl.col(headers[0]).str.contains(r"([;|\t].*){2}")  # a sale in another dialect
     wordy = failed & (filled > 1) & ~pl.any_horizontal(pl.all().str.contains(r"\d").fill_null(False))  # a row of units
     judged = cells.select(empty=filled == 0, other=(total | header | remark | wordy).fill_null(False))
     return judged["empty"].to_numpy(), judged["other"].to_numpy()

@@ -16,6 +16,7 @@ DISCOUNTS = {
     "percent": "a percentage",
     "paid_share": "the share paid, where 0.8 is 20% off",
     "paid_tenths": "the tenths paid, where 8 is 20% off",
+    "paid_percent": "the percentage paid, where 80 is 20% off",
     "amount": "money off the line",
     "unit_amount": "money off each unit",
     "flag": "a yes or no",
@@ -76,6 +77,8 @@ def _time(plan: Plan, conventions: Conventions, total: Account, sums: Sums, sett
     if "transaction" not in plan.roles:
         together = "lines on one day" if "timestamp" in plan.roles else "lines"
         yield f"There is no order number, so all of a customer's {together} count as one visit."
+    if conventions.get("swapped"):
+        yield "A spreadsheet had swapped day and month in the dates up to the 12th; they are swapped back."
     for key, style in (("date_order", "slashes"), ("dotted_order", "dots")):
         if key in conventions and findings(total.evidence, style):
             yield f"Dates are read {conventions[key].replace('_', ' ')}."

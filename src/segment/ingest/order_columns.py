@@ -70,6 +70,15 @@ def order_key(sample: Sample, roles: dict[str, str]) -> list[str]:
     return sorted(key)
 
 
+def summary_kinds(sample: Sample, roles: dict[str, str]) -> list[str]:
+    """Where a receipt has rows for itself, its lines and its payments: the types of the rows that are not lines."""
+    kinds = sample[roles["kind"]].filled.unique().head(20).to_list() if "kind" in roles else []
+    if not any("line" in concepts(kind) or concepts(kind) == {"product"} for kind in kinds):
+        return []
+    whole = {"sale", "order", "receipt", "transaction", "total", "subtotal", "payment"}
+    return sorted(kind for kind in kinds if concepts(kind) <= whole)
+
+
 def carried_down(sample: Sample, roles: dict[str, str]) -> list[str]:
     """The headers that are blank on an order's later rows, its number too, as where cells were merged."""
     item = roles.get("product") or roles.get("category")

@@ -35,7 +35,7 @@ def carry_down(batches: Iterable[pl.DataFrame], plan: Plan) -> Iterator[pl.DataF
 
 
 def notice_gaps(fields: Fields, plan: Plan, evidence: Evidence) -> None:
-    """Count the fields that some order has on only part of its lines."""
+    """For each field, count the orders that have it on only some lines, less those that have it on several."""
     if "transaction" not in fields.labels:
         return
     keys = None
@@ -48,7 +48,9 @@ def notice_gaps(fields: Fields, plan: Plan, evidence: Evidence) -> None:
             continue
         if blank.any():
             keys = _keys(fields, plan) if keys is None else keys
-            evidence["orders|gaps"] += bool(keys.filter(blank).is_in(keys.filter(~blank).implode()).any())
+            filled, empty = keys.filter(~blank).drop_nulls(), keys.filter(blank).unique()
+            if partial := int(empty.is_in(filled.implode()).sum()):
+                evidence[f"orders|{name}"] += partial - filled.filter(filled.is_duplicated()).n_unique()
 
 
 class Orders:

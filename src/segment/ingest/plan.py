@@ -30,6 +30,7 @@ class Plan:
     price_is_net: bool = False  # the discount is already off it
     order_key: list[str] = field(default_factory=list)  # what tells orders apart where receipt numbers start again
     carried_down: list[str] = field(default_factory=list)  # headers left blank on an order's later rows, its id too
+    summary_kinds: list[str] = field(default_factory=list)  # types of the rows that repeat a receipt's money
     no_customer: list[str] = field(default_factory=list)  # ids that stand for nobody, beside the vocabulary's
     year_first: bool = False
 
@@ -118,6 +119,7 @@ def _plan(sample: Sample, given: dict[str, str | None], layout: str | None) -> P
     return replace(
         plan,
         order_key=order_columns.order_key(sample, roles),
+        summary_kinds=order_columns.summary_kinds(sample, roles),
         carried_down=order_columns.carried_down(sample, roles),
         no_customer=_no_customer(sample[roles["customer"]].cells.drop_nulls()),
         year_first="timestamp" in roles and _is_year_first(sample[roles["timestamp"]].filled),

@@ -48,7 +48,7 @@ def read(
     may run in other processes. `cache` is a folder that keeps each file's sums for the next call.
     """
     families, notes = open_families(source, settings, hints or {})
-    is_local = families[0].tables[0].path is None  # a frame or a query's rows
+    is_local = any(family.tables[0].path is None for family in families)  # a frame, a query's rows or a join
     cache, mapper = (None, None) if is_local else (cache, mapper)
     summing = Cache(Path(cache), keep_sample, mapper) if cache else Summing(keep_sample, mapper)
     # A window that moves every night would make every cached file look new.

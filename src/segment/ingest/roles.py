@@ -139,6 +139,8 @@ def _choose(role: str, columns: list[Column], sample: Sample, roles: dict[str, s
         fitting = [each for each in fitting if ranks(each.header)[role] < LOOSE or not _describes_item(each, sample)]
     if role == "amount" and "unit_price" in roles:
         fitting = [each for each in fitting if ranks(each.header)[role] < LOOSE or _follows_price(each, sample, roles)]
+    if role == "amount":  # not one that only the payments or the refunds fill
+        fitting = [each for each in fitting if len(each.filled) > len(sample) / 2] or fitting
     if fitting:
         return fitting[0]
     if role in NUMERIC:
@@ -205,7 +207,7 @@ def _is_customer(column: Column) -> bool:
     values = {plain(cell) for cell in column.filled.unique().head(20)}
     if values <= vocabulary.YES | vocabulary.NO and len(column.filled) > 2 * len(values):
         return False
-    return len(values) > 5 or len(column.filled) < 50 or any(char.isdigit() for value in values for char in value)
+    return not 1 < len(values) <= 5 or len(column.filled) < 50 or any(map(str.isdigit, "".join(values)))
 
 
 def _is_label(column: Column) -> bool:

@@ -1,4 +1,4 @@
-"""Join spelling variants (case, stray spaces or full stops) of one category, payment method, store or e-mail address."""
+"""Join spelling variants (case, spaces, full stops) of one category, payment method, store or e-mail address."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -22,9 +23,13 @@ from segment.ingest import limits
 BLOCK_BYTES = 8 * 2**20
 SAMPLE_BYTES = 2**20
 PROBES, PROBE_BYTES = 16, 2**16
-UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+UNPACKERS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ": lzma.open,
+}
 MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile)
+DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,14 @@ class TextFile:
             raise InputError(
                 f"{self.name} is not valid {encoding} text. Name its encoding with --encoding, such as cp1252 or gbk."
             ) from None
+
+    def whole(self, limit: int, what: str, advice: str) -> bytes:
+        """The unpacked bytes of a format that cannot be read in parts."""
+        content = io.BytesIO()
+        for chunk in self._chunks(BLOCK_BYTES):
+            content.write(chunk)
+            limits.check(self.name, content.tell(), limit, what, advice)
+        return content.getvalue()
 
     def spans(self, size: int) -> list[tuple[int, int]]:
         """Ranges of bytes that end with a row."""

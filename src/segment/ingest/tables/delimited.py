@@ -42,12 +42,17 @@ class Dialect:
             try:
                 for row in reader:
                     done = start + reader.line_num
-                    yield row, done
+                    yield self.unwrapped(row), done
             except csv.Error:
                 yield self._lenient(lines[done]), done + 1
                 done += 1
                 if start + reader.line_num > done:
                     remaining = iter(lines[done:])
+
+    def unwrapped(self, row: list[str]) -> list[str]:
+        """A spreadsheet that took a whole line for one cell saves it in quotes."""
+        is_wrapped = row and row[0].count(self.separator) >= max(len(self.headers) - 1, 2) and not any(row[1:])
+        return self._lenient(row[0]) if is_wrapped else row
 
     def _lenient(self, line: str) -> list[str]:
         line = line.rstrip("\r\n")
@@ -87,12 +92,18 @@ class Delimited(Table):
         ]
 
     def _parse(self, block: bytes) -> pl.DataFrame:
+        cells = self._cells(block)
+        if b"=" in block and _holds(block, b'="'):  # ="007" keeps a spreadsheet from dropping the zeros
+            return cells.select(pl.all().str.replace('^="(.*)"$', "${1}"))
+        return cells
+
+    def _cells(self, block: bytes) -> pl.DataFrame:
         schema = dict.fromkeys([*self.headers, OVERFLOW], pl.String)
         if b"\r" in block and LONE_RETURN.search(block):
             block = re.sub(rb"\r+\n|\r", b"\n", block)
         if self._suits_polars(block):
             try:
-                return pl.read_csv(
+                cells = pl.read_csv(
                     block,
                     has_header=False,
                     schema=schema,
@@ -100,7 +111,9 @@ class Delimited(Table):
                     missing_columns="insert",
                     extra_columns="ignore",
                     truncate_ragged_lines=True,
-                ).rechunk()
+                )
+                if b'"' not in block or not self._has_wrapped_rows(cells):
+                    return cells.rechunk()
             except pl.exceptions.PolarsError:
                 pass  # stray quotes, which the slower reader below takes as text
         width = len(self.headers)
@@ -112,7 +125,11 @@ class Delimited(Table):
 
     def _suits_polars(self, block: bytes) -> bool:
         separator = self.dialect.separator.encode()
-        return separator != b" " and len(separator) == 1 and not (b'"' in block and separator + b' "' in block)
+        return separator != b" " and len(separator) == 1 and not _holds(block, separator + b' "')
+
+    def _has_wrapped_rows(self, cells: pl.DataFrame) -> bool:
+        firsts = cells.to_series().filter(cells.to_series(1).is_null())
+        return (firsts.str.count_matches(self.separator, literal=True) >= max(len(self.headers) - 1, 2)).any()
 
 
 def sniff(file: TextFile, separator: str | None, wanted: Collection[str], known: list[Dialect]) -> Dialect:
@@ -141,6 +158,9 @@ def _under(dialect: Dialect, lines: list[str], wanted: Collection[str], name: st
     if not header.names:
         return header.score, dialect
     preamble = tuple(lines[: rows[header.index][1]])
+    below, width = [cells for cells, _ in rows[header.index + 1 : -1]], len(header.names)
+    if len(below) > 2 and all(len(row) == width + 1 and row[-1] and row[0] == str(n) for n, row in enumerate(below, 1)):
+        header.names.insert(0, "(0)")  # R numbers its rows, and gives the numbers no header
     return header.score, replace(dialect, headers=tuple(header.names), preamble=preamble, header_row=header.index + 1)
 
 
@@ -154,6 +174,11 @@ def _aligned(lines: list[str], wanted: Collection[str], name: str) -> tuple[tupl
     if len(names) != len(starts) + 1:  # wide characters have shifted the rows; the header still shows the columns
         starts = tuple(gap.end() - 1 for gap in re.finditer(r"(?<=\S) {2,}", below[0]))
     return header.score, Dialect(" ", tuple(names), tuple(lines[: header.index + 1]), header.index + 1, starts)
+
+
+def _holds(block: bytes, quoted: bytes) -> bool:
+    """Polars searches for a few common bytes many times quicker than Python does."""
+    return b'"' in block and pl.Series([block]).bin.contains(quoted).item()
 
 
 def _line_reader(block: bytes) -> io.StringIO:

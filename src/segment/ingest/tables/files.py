@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from segment.errors import InputError
+from segment.ingest import limits
 from segment.ingest.tables.blocks import TextFile, text_file
 from segment.ingest.tables.delimited import Delimited, Dialect, sniff
 from segment.ingest.tables.json_lines import JsonLines
@@ -19,6 +20,7 @@ DATA_NAME = re.compile(
     r"\.((csv|tsv|tab|txt|psv|prn|dat|jsonl|ndjson|json)(\.(gz|bz2|xz))?|gz|zip|parquet|pq|xlsx|xlsm|xlsb|xls|ods)$",
     re.I,
 )
+WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.I)
 HIDDEN = (".", "~$", "__")
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -79,13 +81,25 @@ class Opener:
                     raise InputError(f"{name} is locked by a password. Unpack it first.")
                 members = archive.namelist()
         if magic == OLD_WORKBOOK or WORKBOOK_MEMBERS & set(members):
-            from segment.ingest.tables.workbook import sheets
-
-            return sheets(path, name, self.sheet, self.wanted)
+            return self._sheets(TextFile(path, name, None))
         if members:
             texts = [each for each in members if DATA_NAME.search(each) and not each.startswith(HIDDEN)]
-            return [self._text(text_file(path, f"{name}/{each}", self.encoding, each)) for each in texts]
+            files = [text_file(path, f"{name}/{each}", self.encoding, each) for each in texts]
+            return [
+                t for file in files for t in (self._sheets(file) if WORKBOOK.search(file.name) else [self._text(file)])
+            ]
         return [self._text(text_file(path, name, self.encoding))]
+
+    def _sheets(self, file: TextFile) -> list[Table]:
+        from segment.ingest.tables.workbook import sheets
+
+        return sheets(
+            file.whole(limits.WORKBOOK_BYTES, "bytes in a workbook", "Save it as CSV."),
+            file.path,
+            file.name,
+            self.sheet,
+            self.wanted,
+        )
 
     def _text(self, file: TextFile) -> Table:
         with file.opened() as stream:

@@ -48,9 +48,7 @@ class JsonLines(Table):
             row += block.count(b"\n")
 
     def _array_as_lines(self) -> Iterator[bytes]:
-        limits.check(self.name, self.size, limits.WHOLE_FILE_BYTES // 8, "bytes in a JSON array", "Use JSON Lines.")
-        with self.file.opened() as file:
-            document = file.read(limits.WHOLE_FILE_BYTES // 8)
+        document = self.file.whole(limits.JSON_ARRAY_BYTES, "bytes in a JSON array", "Use JSON Lines.")
         try:
             rows = json.loads(document)
         except (ValueError, RecursionError) as error:

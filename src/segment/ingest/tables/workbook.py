@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import re
 import zipfile
 from collections.abc import Collection
@@ -15,11 +16,11 @@ from segment.ingest.tables.header import SEARCHED_ROWS, Header, find_header
 from segment.ingest.tables.table import Table
 
 
-def sheets(path: Path, name: str, sheet: str | None, wanted: Collection[str]) -> list[Table]:
+def sheets(content: bytes, path: Path, name: str, sheet: str | None, wanted: Collection[str]) -> list[Table]:
     """Every visible sheet that holds a table, or the one named."""
-    _check_size(path, name)
+    _check_size(content, name)
     try:
-        book = fastexcel.read_excel(path.read_bytes())
+        book = fastexcel.read_excel(content)
         titles = [
             title for title in book.sheet_names if not sheet or vocabulary.plain(title) == vocabulary.plain(sheet)
         ]
@@ -44,14 +45,14 @@ def _table(path: Path, name: str, cells: pl.DataFrame, header: Header) -> Table:
     return table
 
 
-def _check_size(path: Path, name: str) -> None:
+def _check_size(content: bytes, name: str) -> None:
     """A sheet is loaded whole, as a full rectangle."""
-    if not zipfile.is_zipfile(path):
+    if not content.startswith(b"PK"):
         return
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check_unpacked(name, path.stat().st_size, unpacked)
-        limits.check(name, unpacked, limits.WHOLE_FILE_BYTES, "bytes once unpacked", "Save it as CSV.")
+        limits.check_unpacked(name, len(content), unpacked)
+        limits.check(name, unpacked, limits.WORKBOOK_BYTES, "bytes once unpacked", "Save it as CSV.")
         for member in archive.namelist():
             with archive.open(member) as xml:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096))
