@@ -1,6 +1,8 @@
 """Fill the templates. Whatever is put into one is escaped."""
 
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -28,6 +30,11 @@ def extent(share: float) -> str:
     return f"{100 * min(1, max(0, share)):.2f}%"
 
 
+def digest(script: str) -> str:
+    """By which the page's policy allows its own script and no other."""
+    return b64encode(sha256(script.encode()).digest()).decode()
+
+
 def _finished(value: Any) -> Any:
     return words.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
@@ -41,7 +48,16 @@ def _environment() -> Environment:
         finalize=_finished,
         lstrip_blocks=True,
     )
-    wording = (words.label, words.counted, words.percent, words.fixed, words.signed, words.times, words.day)
-    environment.filters |= {each.__name__: each for each in (*wording, words.joined, colour, extent)}
+    wording = (
+        words.label,
+        words.width,
+        words.counted,
+        words.percent,
+        words.fixed,
+        words.signed,
+        words.times,
+        words.day,
+    )
+    environment.filters |= {each.__name__: each for each in (*wording, words.joined, colour, extent, digest)}
     environment.filters["whole"] = "{:,}".format
     return environment

@@ -29,7 +29,9 @@ class Point:
 VERDICTS = {
     "distinct": Point("good", "Distinct groups", "These kinds of customer really differ. You can plan around them."),
     "continuum": Point(
-        "fair", "Useful cuts, soft edges", "Customers shade into each other. Use the segments as you would age bands."
+        "fair",
+        "Useful cuts, soft edges",
+        "Many customers lie between segments. Use the segments as you would age bands.",
     ),
     "unreliable": Point(
         "poor", "Not reliable", "Another sample of customers gives other segments. Don't set a budget by these."
@@ -91,17 +93,16 @@ def _findings(result: Result) -> Iterator[str]:
     else:
         best = max(present, key=lambda profile: profile.numbers["sales_share"] - profile.customer_share)
         if (share := best.numbers["sales_share"]) >= UNEVEN * best.customer_share:
-            yield f"{label(best.name)} are {percent(best.customer_share)} of customers and bring {percent(share)} of sales."
+            size = percent(best.customer_share)
+            yield f"{label(best.name)} are {size} of customers and bring {percent(share)} of sales."
         else:
             yield f"Sales are spread much as customers are. The largest segment is {label(largest.name)}."
     if (moved := result.moved_share) is not None:
         yield f"Of the customers seen before, {percent(moved) if moved else 'none'} have changed segment."
     elif len(pairs := result.bundles.table):
         pair = pairs.iloc[0]
-        yield (
-            f"The best bundle is {label(pair.category_a)} with {label(pair.category_b)}: customers buy both "
-            f"{times(pair.lift)} as often as chance would give."
-        )
+        both = f"{label(pair.category_a)} with {label(pair.category_b)}"
+        yield f"The best bundle is {both}: {times(pair.lift)} as many customers buy both as would by chance."
 
 
 def _points(result: Result) -> Iterator[Point]:
@@ -130,7 +131,7 @@ def _doubts(result: Result) -> str:
 
 def _foresight(backtest: Backtest) -> Point:
     if max(backtest.explained[MEAN]) < FORETELLS:
-        return Point("poor", "Predicts little", "Neither these segments nor the usual method foretold later purchases.")
+        return Point("poor", "Predicts little", "Neither this method nor the usual one foretold later purchases.")
     overall = outcome(*backtest.explained[MEAN])
     tone, title = {
         "ahead": ("good", "Predicts better than the usual method"),

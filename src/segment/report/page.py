@@ -1,4 +1,4 @@
-"""The report and the plots, each one self-contained file without scripts."""
+"""The report and the plots, each one self-contained file."""
 
 from segment import drift
 from segment.backtest import MEAN
@@ -8,10 +8,8 @@ from segment.report.customer_map import customer_map
 from segment.report.markup import fill
 from segment.report.movement import movement
 from segment.report.overview import outcome, overview
-from segment.report.words import Money, label, width
+from segment.report.words import Money
 from segment.result import Result
-
-LINE = 110  # letters in a plot's caption
 
 
 def render(result: Result) -> str:
@@ -41,8 +39,10 @@ def render(result: Result) -> str:
 def plots(result: Result) -> dict[str, str]:
     """SVG by file name. The viewer's own fonts draw the text, so every script shows."""
     components, heat = scree(result.model), heat_map(result.model)
-    widest = max(width(label(name, 44)) for name, _ in heat.rows)
     return {
-        "scree.svg": fill("scree.svg", scree=components, reason=label(components.reason, LINE)),
-        "loadings.svg": fill("loadings.svg", heat=heat, scree=components, widest=widest),
+        "scree.svg": fill(
+            "scree.svg",
+            scree=components,
+        ),
+        "loadings.svg": fill("loadings.svg", heat=heat, scree=components),
     }

@@ -78,7 +78,7 @@ def by_value(c: Comparison) -> Iterator[Play]:
     if worth >= 1.4 and not c.is_away:
         yield Play(
             "Keep them with a loyalty perk",
-            f"{shares}. Losing one in ten of them would cost about {c.money.rough(own['sales'] / 10)}.",
+            f"{shares}. Losing one in ten of them would cost about {c.money.rough(own['sales'] / 10)} in sales.",
             f"Give them something that others don't get, and contact any who go quiet.{c.lead}",
             0.3 + log(worth) / 2 + 1.5 * own["sales_share"],
         )
@@ -120,7 +120,7 @@ def by_visits(c: Comparison) -> Iterator[Play]:
     if c.basket and visits <= min(0.9, 0.85 * basket):
         yield Play(
             "Bring them in more often",
-            f"They spend {c.money(c.basket)} a visit, but {came}.{c.prize}",
+            f"Their average basket is {c.money(c.basket)}, but they {came}.{c.prize}",
             f"Give a reward that can only be used on the next visit, and soon.{c.lead}",
             0.3 + log(basket / visits) / 2,
         )
@@ -128,7 +128,7 @@ def by_visits(c: Comparison) -> Iterator[Play]:
         extra = f"{label(c.own.under[0].name, NAME)}, which they buy little of," if c.own.under else "an add-on"
         yield Play(
             "Add one item to the basket",
-            f"They spend {c.money(c.basket)} a visit, against {c.money(usual['basket_mean'])} for all customers. "
+            f"Their average basket is {c.money(c.basket)}, against {c.money(usual['basket_mean'])} for all customers. "
             f"A tenth more would bring about {c.money.rough(own['sales'] / 10)}.",
             f"Suggest {extra} at the checkout, and reward baskets over {c.money.rough(1.2 * c.basket)}.",
             0.3 + log(min(visits, 1.5) / basket) / 2,
@@ -168,8 +168,8 @@ def by_goods(c: Comparison, bundles: list[dict[Any, Any]]) -> Iterator[Play]:
         if pair["segment"] == c.own.id:
             yield Play(
                 f"Bundle {label(pair['category_a'], NAME)} with {label(pair['category_b'], NAME)}",
-                f"Customers buy both {times(pair['lift'])} as often as chance would give, and more of those customers "
-                "are in this segment than in any other.",
+                f"{times(pair['lift'])} as many customers buy both as would by chance, and more of them are in this "
+                "segment than in any other.",
                 "Offer the missing half to the members who buy only one.",
                 min(0.1 + log(pair["lift"]) / 2, 1.1),
                 place,

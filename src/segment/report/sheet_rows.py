@@ -10,6 +10,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 LONGEST_CELL = 32_767
 CELLS_AT_ONCE = 500_000
@@ -23,6 +24,7 @@ ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {
 class Rows:
     frame: pl.DataFrame
     styles: list[int]  # each column's cell format, by its index in the workbook
+    height: int  # in points
 
 
 def fill_sheets(workbook: IO[bytes], sheets: list[Rows], path: Path) -> None:
@@ -39,11 +41,14 @@ def fill_sheets(workbook: IO[bytes], sheets: list[Rows], path: Path) -> None:
 
 def _write_sheet(empty: bytes, rows: Rows, file: IO[bytes]) -> None:
     head, end, tail = empty.partition(b"</sheetData>")
-    file.write(re.sub(rb'(<dimension ref="A1:[A-Z]+)1"', rb'\g<1>%d"' % (len(rows.frame) + 1), head))
+    last = xl_rowcol_to_cell(rows.frame.height, rows.frame.width - 1)
+    file.write(re.sub(b"<dimension [^>]*>", f'<dimension ref="A1:{last}"/>'.encode(), head))
     cells = [_cell(pl.nth(n), *column) for n, column in enumerate(zip(rows.frame.dtypes, rows.styles, strict=True))]
-    row = pl.concat_str(pl.lit("<row>"), *cells, pl.lit("</row>"))
-    for block in rows.frame.iter_slices(max(1, CELLS_AT_ONCE // rows.frame.width)):
-        file.write(block.select(row.str.join("")).item().encode())
+    opening = f'<row r="{{}}" ht="{rows.height}" customHeight="1">'
+    step = max(1, CELLS_AT_ONCE // rows.frame.width)
+    for start in range(0, len(rows.frame), step):
+        row = pl.concat_str(pl.format(opening, pl.int_range(pl.len()) + start + 2), *cells, pl.lit("</row>"))
+        file.write(rows.frame.slice(start, step).select(row.str.join("")).item().encode())
     file.write(end + tail)
 
 

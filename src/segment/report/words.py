@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from itertools import accumulate
 
 # Not allowed in XML, or able to turn the text around them.
@@ -54,7 +55,7 @@ def signed(value: float) -> str:
 
 
 def number(value: float) -> str:
-    return fixed(value, 0) if abs(value) >= 100 else f"{value:z.3g}".replace("-", "−")
+    return fixed(value, 0) if abs(value) >= 100 else f"{Decimal(f'{value:z.3g}'):f}".replace("-", "−")
 
 
 def times(ratio: float) -> str:
