@@ -86,7 +86,8 @@ def measure_lift(
         )
     later = np.append(values, 0.0)[places]
     past = np.zeros(len(later)) if listed.past is None else listed.past
-    if not reading.ledger.period and np.ptp(past) and np.allclose(later, past, atol=0.006):
+    checked_by_date = reading.ledger.period and (listed.as_of or start)
+    if not checked_by_date and np.ptp(past) and np.allclose(later, past, atol=0.006):
         raise InputError("These are the sales that the list was made from. Give the sales that followed.")
     target, holdout = (_group(name, listed, later, places >= 0, notes) for name in list_file.GROUPS)
     if not (target.buyers or holdout.buyers):
