@@ -24,9 +24,14 @@ def alert(settings: Settings, event: str, text: str, link: str | None = None) ->
         _post(settings.schedule.webhook.get_secret_value(), payload)
 
 
-def alert_on_crash(flow: Any, flow_run: Any, state: Any) -> None:
-    """A hook, which the runner calls for a run that was killed. Only the config file still knows the webhook."""
-    alert(load_settings(flow_run.parameters.get("config")), FAILURE, f"The run {flow_run.name} was stopped or killed.")
+def alert_if_cut_short(flow: Any, flow_run: Any, state: Any) -> None:
+    """A hook for runs that could not raise the alarm themselves. Only the config file still knows the webhook."""
+    if cause := {"Crashed": "was stopped or killed", "TimedOut": "took too long"}.get(state.name):
+        alert(load_settings(flow_run.parameters.get("config")), FAILURE, f"The run {flow_run.name} {cause}.")
+
+
+# A job that hangs, as on a locked table, would hold up every later one in silence.
+UNATTENDED = {"timeout_seconds": 12 * 3600, "on_crashed": [alert_if_cut_short], "on_failure": [alert_if_cut_short]}
 
 
 def _post(url: str, payload: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from segment import store
 from segment.flows import steps
-from segment.flows.alerts import STALE, alert, alert_on_crash
+from segment.flows.alerts import STALE, UNATTENDED, alert
 from segment.flows.champion import current_champion
 from segment.flows.engine import flow, step
 from segment.flows.finishing import conclude, despite_outage, publish
@@ -17,7 +17,7 @@ from segment.outputs.outcome import Outcome
 PATIENCE = timedelta(days=3)  # beyond the longest wait for new sales so far
 
 
-@flow("scheduled-scoring", on_crashed=[alert_on_crash])
+@flow("scheduled-scoring", **UNATTENDED)
 def scheduled_scoring(config: str | Path | None = None, settings: Overrides = None, force: bool = False) -> Outcome:
     """Score the latest window with the champion, or fit the first one. `force` skips the export's checks."""
     with job_for(settings_of(config, settings), scheduled=True) as job:

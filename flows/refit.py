@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from segment.flows import steps
-from segment.flows.alerts import REFUSED, alert, alert_on_crash
+from segment.flows.alerts import REFUSED, UNATTENDED, alert
 from segment.flows.champion import current_champion, promote
 from segment.flows.engine import flow
 from segment.flows.finishing import conclude, despite_outage, publish
@@ -15,7 +15,7 @@ from segment.outputs.outcome import Outcome
 from segment.runtime.history import Entry
 
 
-@flow("scheduled-refit", on_crashed=[alert_on_crash])
+@flow("scheduled-refit", **UNATTENDED)
 def scheduled_refit(config: str | Path | None = None, settings: Overrides = None, force: bool = False) -> Outcome:
     """Refit, match the segments to the champion's, and promote. `force` skips the export and promotion checks."""
     with job_for(settings_of(config, settings), scheduled=True) as job:

@@ -19,12 +19,14 @@ assert not {"numpy", "polars", "pydantic", "prefect", "mlflow"} & set(sys.module
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    shop = Shop(tmp_path_factory.mktemp("demo") / "my shop 100% [é]")
-    shop.folder.mkdir()
-    (shop.folder / ".env").write_text("PREFECT_API_URL=not-an-address\n")
-    shop.demo = shop.run("demo", "--lines", 20_000)
-    shop.left = shop.processes()
-    shop.score = shop.run("score", SALES, "--model", "segment-demo/model", "--out", "scored")
+    """A demo, a move of the whole folder, and a scoring."""
+    first = Shop(tmp_path_factory.mktemp("demo"))
+    (first.folder / ".env").write_text("PREFECT_API_URL=not-an-address\n")
+    demo, left = first.run("demo", "--lines", 20_000), first.processes()
+    shop = Shop(first.folder.rename(first.folder.with_name("my shop? 100% [é]")))
+    shop.demo, shop.left = demo, left
+    shop.score = shop.run("score", SALES, "--model", "models:/segment/1", "--out", "scored")
+    assert not first.folder.exists()
     return shop
 
 

@@ -1,3 +1,4 @@
+import fcntl
 import shutil
 from datetime import timedelta
 
@@ -141,3 +142,12 @@ def test_old_customer_files_are_pruned_and_a_silent_export_is_reported(shop, set
     assert [(run / "segments.parquet").exists() for run in runs] == [True, False, False, True]  # champion and newest
     assert assignments(last)["previous_segment"].null_count() == 0
     assert [call["event"] for call in alerts] == ["segment.no-new-sales"]
+
+
+def test_a_job_waits_for_the_one_before_and_reports_a_hang(shop, alerts, settings, tmp_path):
+    (tmp_path / "segment.yaml").write_text(f"schedule: {settings['schedule']}")
+    with (shop.workspace / "locks" / "schedule.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        state = scheduled_scoring.with_options(timeout_seconds=1)(tmp_path / "segment.yaml", return_state=True)
+    assert state.name == "TimedOut"
+    assert [call["event"] for call in alerts] == ["segment.failure"]

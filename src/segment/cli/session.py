@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def start_early(ctx: click.Context) -> "Services":
-    """Start the helper processes before anything heavy is imported. They end with the command."""
+    """Start the Prefect server before anything heavy is imported. It ends with the command."""
     from segment.runtime.environment import isolate_prefect, named_prefect_api
     from segment.runtime.services import services
 
@@ -22,7 +22,6 @@ def start_early(ctx: click.Context) -> "Services":
     isolate_prefect(running.workspace.prefect_home)
     if not named_prefect_api():
         running.start_prefect()
-    running.start_mlflow()
     return running
 
 
@@ -39,8 +38,10 @@ def refuse_early(settings: "Settings") -> None:
 def run_flow(name: str, **parameters: Any) -> None:
     from segment.cli.display import show
     from segment.outputs.outcome import Incomplete
+    from segment.runtime.environment import hide_packages
 
     _show_progress_only()
+    hide_packages("hypothesis")
     gc.disable()  # imports make many lasting objects and no garbage
     from segment import flows
 

@@ -12,6 +12,12 @@ from segment.outputs.folder import ResultFolder
 def preflight(settings: Settings) -> None:
     if not settings.inputs and not settings.sql.url:
         raise InputError("Name an input: a file, a folder or a glob, here or under `inputs` in the config.")
+    if re.search(r"[/:]|^\s*$", settings.tracking.model_name) or not settings.tracking.experiment.strip():
+        raise InputError("MLflow needs a tracking.experiment, and a tracking.model_name without / or : in it.")
+    if settings.report.map == "umap":
+        from segment.report.customer_map import require_map
+
+        require_map(settings)
     ResultFolder(settings.out).check(["segments.xlsx"] if settings.report.excel else [])
 
 

@@ -64,11 +64,14 @@ class Child:
     def interrupt(self) -> None:
         self._process.send_signal(signal.SIGINT)
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
         """Closing the pipe ends the child and all that it started, just as this process's death would."""
         self._gone = True
         with suppress(OSError):
             self._requests.close()
+
+    def close(self) -> None:
+        self.dismiss()
         try:
             self._process.wait(10)
         except subprocess.TimeoutExpired:

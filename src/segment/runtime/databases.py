@@ -23,6 +23,13 @@ MIGRATIONS = {
     "mlflow": ["db", "upgrade", "sqlite:///{path}"],
     "prefect": ["server", "database", "upgrade", "--yes"],
 }
+OUR_EXPERIMENT = "segment.experiment"  # a tag
+ARTIFACT_ADDRESSES = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "storage_location"),
+]
 
 
 def ensure_database(library: str, path: Path) -> None:
@@ -33,6 +40,17 @@ def ensure_database(library: str, path: Path) -> None:
         with closing(sqlite3.connect(path, timeout=60)) as database:
             if database.execute("PRAGMA user_version").fetchone()[0] != _release(library):
                 migrate(library, path)
+
+
+def follow_move(mlflow_store: Path, artifacts: Path) -> None:
+    """MLflow keeps absolute addresses of artifacts, which go stale when the workspace is moved or restored."""
+    new = artifacts.as_uri()
+    with closing(sqlite3.connect(mlflow_store, timeout=60)) as database, database:
+        ours = "SELECT DISTINCT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
+        for old in {place for (place,) in database.execute(ours, [OUR_EXPERIMENT])} - {new}:
+            for table, column in ARTIFACT_ADDRESSES:
+                moved = f"{column} = :new || substr({column}, length(:old) + 1) WHERE instr({column}, :old) = 1"
+                database.execute(f"UPDATE {table} SET {moved}", {"old": old, "new": new})
 
 
 def migrate(library: str, path: Path) -> None:

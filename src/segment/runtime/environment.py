@@ -47,6 +47,6 @@ def isolate_prefect(home: Path) -> None:
 
 
 def hide_packages(*names: str) -> None:
-    """MLflow imports each data library that it can find, which takes time and serves nothing here."""
+    """MLflow and pandera import each optional library that they can find, which takes time and serves nothing here."""
     modules: dict[str, Any] = sys.modules
     modules.update(dict.fromkeys(names))

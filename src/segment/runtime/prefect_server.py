@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
 
 STATE_CHANGE = re.compile(r"/api/flow_runs/([0-9a-f-]{36})/set_state")
-BUSY_ROUTES = ("/flows", "/flow_runs", "/logs", "/artifacts", "/events", "/admin")
+BUSY_ROUTES = ("/flows", "/flow_runs", "/logs", "/artifacts", "/events", "/admin", "/csrf-token")
 FOR_ONE_RUN = {
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",

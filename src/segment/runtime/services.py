@@ -71,6 +71,9 @@ class Services:
         child.submit("segment.runtime.environment:hide_packages", "polars", "scipy")
         if not self.named_tracking_uri:
             child.submit("segment.runtime.databases:ensure_database", "mlflow", self.workspace.mlflow_database)
+            child.submit(
+                "segment.runtime.databases:follow_move", self.workspace.mlflow_database, self.workspace.artifacts
+            )
         return child
 
     def mlflow(self, function: str, *arguments: Any) -> Any:
@@ -87,9 +90,11 @@ class Services:
         return self._prefect is None or self._prefect.alive
 
     def close(self) -> None:
-        for child in (self._mlflow, self._prefect):
-            if child:
-                child.close()
+        children = [child for child in (self._prefect, self._mlflow) if child]
+        for child in children:
+            child.dismiss()
+        for child in children:
+            child.close()
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.store.db.db_types import DATABASE_ENGINES
 
 from segment.errors import InputError, SegmentError
+from segment.runtime.databases import OUR_EXPERIMENT
 
 
 def warm_up() -> None:
@@ -42,7 +43,8 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         return str(experiment.experiment_id)
     # With no server to choose a place, artifacts would go to whichever folder the first run started in.
     artifacts = Path(os.environ["SEGMENT_ARTIFACTS"]).as_uri() if _is_database() else None
-    return client.create_experiment(name, artifacts, {"mlflow.experimentKind": "custom_model_development"})
+    tags = {"mlflow.experimentKind": "custom_model_development", OUR_EXPERIMENT: "true"}
+    return client.create_experiment(name, artifacts, tags)
 
 
 def _is_database() -> bool:
