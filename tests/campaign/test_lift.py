@@ -10,6 +10,7 @@ from scipy.stats import binomtest
 
 from segment import InputError
 from segment.campaign import make_audience, measure_lift
+from segment.config import load_settings
 
 EVERYONE = [1, 2, 3]
 
@@ -191,3 +192,13 @@ def test_a_category_that_only_one_group_bought_has_an_exact_bound(audience, sale
     assert (gain.summary()["lift"], gain.extra) == (None, pytest.approx(gain.target.buyers))
     assert (loss.lift, loss.extra) == (-1, pytest.approx(-4 * loss.holdout.buyers))
     assert loss.high < 0
+
+
+def test_a_table_of_customers_needs_its_column_named(audience, sales_of):
+    table = sales_of(audience).select(
+        "customer_id", q3="amount", age=pl.int_range(1200) % 50, score=pl.col("amount") % 1
+    )
+    with pytest.raises(InputError, match="--set layout=lines --column amount=HEADER"):
+        measure_lift(audience, table)
+    settings = load_settings(overrides={"layout": "lines", "columns": {"amount": "q3"}})
+    assert measure_lift(audience, table, settings=settings).lift == pytest.approx(0.25, abs=0.001)

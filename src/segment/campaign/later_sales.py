@@ -44,8 +44,14 @@ def read_since(
 
 def outcome(sums: "Sums", category: str | None) -> tuple[str, np.ndarray]:
     """The name of what is measured, and its value for each customer in the sales."""
+    from segment.schemas.lines import MEASURE
     from segment.sums import name_key
 
+    if any(column.startswith(MEASURE) for column in sums.columns):
+        raise InputError(
+            "The sales were read as a table of numbers about customers. "
+            "To measure one of its columns, add --set layout=lines --column amount=HEADER."
+        )
     if category is None:
         return ("spend", sums.real("amount")) if "amount" in sums.columns else ("visits", sums.visits)
     if "category" not in sums.tallies:
