@@ -17,10 +17,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from segment.runtime.environment import NO_TELEMETRY
+from segment.runtime.workspace import sqlite_url
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 MIGRATIONS = {
-    "mlflow": ["db", "upgrade", "sqlite:///{path}"],
+    "mlflow": ["db", "upgrade", "{url}"],
     "prefect": ["server", "database", "upgrade", "--yes"],
 }
 OUR_EXPERIMENT = "segment.experiment"  # a tag
@@ -46,7 +47,7 @@ def follow_move(mlflow_store: Path, artifacts: Path) -> None:
     """MLflow keeps absolute addresses of artifacts, which go stale when the workspace is moved or restored."""
     new = artifacts.as_uri()
     with closing(sqlite3.connect(mlflow_store, timeout=60)) as database, database:
-        ours = "SELECT DISTINCT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
+        ours = "SELECT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id) WHERE key = ?"
         for old in {place for (place,) in database.execute(ours, [OUR_EXPERIMENT])} - {new}:
             for table, column in ARTIFACT_ADDRESSES:
                 moved = f"{column} = :new || substr({column}, length(:old) + 1) WHERE instr({column}, :old) = 1"
@@ -56,8 +57,17 @@ def follow_move(mlflow_store: Path, artifacts: Path) -> None:
 def migrate(library: str, path: Path) -> None:
     """Run the library's own migrations, and note in the store which release did."""
     with tempfile.TemporaryDirectory() as home:
-        settings = {"PREFECT_HOME": home, "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{path}"}
-        command = [sys.executable, "-P", "-m", library, *(word.format(path=path) for word in MIGRATIONS[library])]
+        settings = {
+            "PREFECT_HOME": home,
+            "PREFECT_SERVER_DATABASE_CONNECTION_URL": sqlite_url(path, "sqlite+aiosqlite"),
+        }
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            library,
+            *(word.format(url=sqlite_url(path)) for word in MIGRATIONS[library]),
+        ]
         subprocess.run(command, env=os.environ | NO_TELEMETRY | settings, check=True)
     _execute(path, f"PRAGMA user_version = {_release(library)}")
 

@@ -14,6 +14,7 @@ from segment.errors import SegmentError
 from segment.runtime.child_main import last_wishes
 from segment.runtime.databases import ensure_database
 from segment.runtime.ports import HOST, listen
+from segment.runtime.workspace import sqlite_url
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
@@ -41,7 +42,7 @@ def start(home: Path, port: int | None) -> str:
         FOR_ONE_RUN if port is None else {},
         PREFECT_API_URL=url,
         PREFECT_HOME=str(home),
-        PREFECT_SERVER_DATABASE_CONNECTION_URL=f"sqlite+aiosqlite:///{home / 'prefect.db'}",
+        PREFECT_SERVER_DATABASE_CONNECTION_URL=sqlite_url(home / "prefect.db", "sqlite+aiosqlite"),
         PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),

@@ -14,7 +14,7 @@ from typing import Any
 from segment.runtime.child import Child
 from segment.runtime.environment import MLFLOW_CLIENT, keep_local
 from segment.runtime.ports import HOST, MLFLOW_PORT
-from segment.runtime.workspace import Workspace
+from segment.runtime.workspace import Workspace, sqlite_url
 
 START_SECONDS = 300  # an upgrade may have to migrate the store
 MLFLOW_SECONDS = 120
@@ -31,8 +31,7 @@ class Services:
 
     @property
     def tracking_uri(self) -> str:
-        path = self.workspace.mlflow_database.as_posix().replace("%", "%25").replace("?", "%3F")
-        return self.named_tracking_uri or f"sqlite:///{path}"
+        return self.named_tracking_uri or sqlite_url(self.workspace.mlflow_database)
 
     @property
     def has_mlflow_server(self) -> bool:

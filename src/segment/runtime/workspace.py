@@ -59,3 +59,7 @@ class Workspace:
 
     def log(self, name: str) -> Path:
         return self.root / "logs" / f"{name}.log"
+
+
+def sqlite_url(path: Path, driver: str = "sqlite") -> str:
+    return f"{driver}:///" + path.as_posix().replace("%", "%25").replace("?", "%3F")
