@@ -15,7 +15,7 @@ from tests.ingest.till import reading
         (lambda: "customer," + ",".join(f"c{n}" for n in range(6000)) + "\nA" + ",1" * 6000, "5,000 columns"),
         (lambda: "customer,amount,note\nA,1," + "x" * 200_000, "100,000 bytes in one cell"),
         (lambda: "customer,amount\nA," + "1" * 30_000_000, "bytes in one row"),
-        (lambda: gzip.compress(b"customer,amount\n" + b"A,1\n" * 2**18) * 200, "250 times its size"),
+        (lambda: gzip.compress(b"customer,amount\n" + b"A,1,              \n" * 2**16) * 200, "250 times its size"),
     ],
     ids=["columns", "cell", "row", "unpacked"],
 )

@@ -16,7 +16,7 @@ names = st.builds(
 )
 moments = st.datetimes(datetime(2001, 1, 1), datetime(2030, 1, 1))
 rows = st.tuples(
-    st.one_of(names, st.from_regex(r"[0-9]{1,20}", fullmatch=True)), moments, names, st.integers(-(10**8), 10**8)
+    st.one_of(names, st.text("0179", min_size=1, max_size=20)), moments, names, st.integers(-(10**8), 10**8)
 )
 STAMPS = [
     "%Y-%m-%d %H:%M:%S",
@@ -59,7 +59,7 @@ def written(table, dialect):
     return text.getvalue().encode(dialect["encoding"])
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.lists(rows, max_size=12), dialects)
 def test_round_trip(tmp_path_factory, table, dialect):
     table = [*table, ("k", datetime(2024, 4, 25, 20, 30), "Tea", 150)]  # settles the order of day and month

@@ -77,3 +77,11 @@ def test_codes_last_while_the_dictionary_grows():
     codes = np.concatenate([dictionary.codes(batch) for batch in batches])
     assert dictionary.texts().gather(codes).equals(pl.concat(batches))
     assert len(dictionary) == pl.concat(batches).n_unique()
+
+
+def test_sampled_ids_spread_over_the_dictionary():
+    """They are chosen by a hash; were it the dictionary's own, they would crowd one corner and take minutes."""
+    ids, dictionary = pl.int_range(200_000, eager=True).cast(pl.String), Dictionary()
+    dictionary.codes(ids.filter(ids.hash() < 2**56))
+    taken = np.flatnonzero(dictionary._hashes) / len(dictionary._hashes)
+    assert 0.4 < taken.mean() < 0.6

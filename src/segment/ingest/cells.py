@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import polars as pl
+
+from segment.sums.dictionary import Dictionary
 
 
 def text(column: pl.Series) -> pl.Series:
@@ -33,8 +36,14 @@ def trimmed(column: pl.Series) -> pl.Series:
     return column.set(column == "", None)
 
 
+def distinct_cells(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
+    """The distinct cells, null among them, and which of them each row holds."""
+    dictionary = Dictionary()
+    which = dictionary.codes(column)
+    return dictionary.texts(), which
+
+
 def each_distinct(column: pl.Series, reading: Callable[[str], Any], kind: Any) -> pl.Series:
     """`reading` of every cell that is not null, worked out once for each distinct cell."""
-    distinct = column.drop_nulls().unique()
-    values = pl.Series([reading(cell) for cell in distinct.to_list()], dtype=kind)
-    return column.replace_strict(distinct, values, default=None, return_dtype=kind)
+    distinct, which = distinct_cells(column)
+    return pl.Series([None if cell is None else reading(cell) for cell in distinct.to_list()], dtype=kind).gather(which)

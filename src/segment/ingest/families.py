@@ -114,7 +114,7 @@ def _joined(families: list[Family]) -> tuple[list[Family], list[str]]:
         if index in others and (lookup := find_lookup(lines, views[index], main.settings.columns.values())):
             main = replace(main, tables=[Joined(table, lookup) for table in main.tables])
             lines = Candidate(main.name, main.tables, main.sample)
-            added = ", ".join(map(repr, lookup.rows.drop(lookup.key).columns))
+            added = ", ".join(map(repr, lookup.rows.columns))
             notes.append(f"{added} is looked up in {_names(families[index])}, by {lookup.key!r}.")
             others.remove(index)
     return [main, *(families[index] for index in others)], notes

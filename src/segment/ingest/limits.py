@@ -9,7 +9,7 @@ WORKBOOK_BYTES = 2 * 2**30  # once unpacked
 JSON_ARRAY_BYTES = 256 * 2**20
 SHEET_CELLS = 100_000_000
 PACKING = 250  # times its own size that a file may unpack to; sales data reaches about 20
-PACKING_FREE_BYTES = 64 * 2**20
+PACKING_FREE_BYTES = 16 * 2**20
 
 
 def check(name: str, found: int, limit: int, what: str, advice: str = "") -> None:

@@ -43,7 +43,7 @@ def find_lookup(lines: Candidate, other: Candidate, named: Collection[str | None
             if wanted and ids.n_unique() == len(ids) and (rows := _rows(other, key, wanted)) is not None:
                 found = lines.sample[own].filled.is_in(rows[key].implode())
                 if found.sum() > len(found) / 2:
-                    return Lookup(own, rows.rename({key: own}), " ".join(each.fingerprint() for each in other.tables))
+                    return Lookup(own, rows[key], rows.drop(key), " ".join(each.fingerprint() for each in other.tables))
     return None
 
 

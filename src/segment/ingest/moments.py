@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from segment.ingest import dates
-from segment.ingest.cells import each_distinct, text, trimmed
+from segment.ingest.cells import distinct_cells, each_distinct, text, trimmed
 from segment.ingest.evidence import Conventions, Evidence
 from segment.ingest.vocabulary import BLANK
 from segment.schemas.lines import FIRST_DAY, LAST_DAY
 
 SHAPE = re.compile(r"(?:(\d{4})|\d\d?)([-/.])\d\d?\2(?(1)\d\d?|\d{4})(?:([ T])\d\d?:\d\d(:\d\d)?(.*))?", re.ASCII)
+DATE_THEN_CLOCK = re.compile(r"\S+ \d\d?:\d\d(:\d\d)?( ?[ap]m)?", re.I)
 AROUND_CLOCK = r"^(.*?)(?:(\d{1,2}[:：h时点]\d{1,2})(?:[:：分]\d{1,2}秒?(?:[.,:]\d+)?)?(.*))?$"
 SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet's day number
 UNKNOWN = np.nan
@@ -43,7 +44,7 @@ def read_moments(column: pl.Series, conventions: Conventions, evidence: Evidence
         moments = _like_the_first(column, conventions, evidence)
         others = np.flatnonzero(~(moments.day >= FIRST_DAY))
         if len(others) > column.null_count():
-            moments.put(others, _tolerant(trimmed(column.gather(others)), conventions, evidence))
+            moments.put(others, _tolerant(column.gather(others), conventions, evidence))
     moments.day[(moments.day < FIRST_DAY) | (moments.day > LAST_DAY)] = np.inf
     return moments
 
@@ -112,7 +113,11 @@ def _typed(column: pl.Series) -> Moments:
 
 
 def _like_the_first(column: pl.Series, conventions: Conventions, evidence: Evidence) -> Moments:
-    shape = next(filter(None, (SHAPE.fullmatch(cell or "") for cell in column.head(20).to_list())), None)
+    probed = [cell for cell in column.gather_every(len(column) // 20 + 1).to_list() if cell]
+    shape = next(filter(None, map(SHAPE.fullmatch, probed)), None)
+    is_padded = shape and all(len(cell) == len(shape[0]) for cell in probed) and "m" not in shape[0].lower()
+    if not is_padded and any(map(DATE_THEN_CLOCK.fullmatch, probed)):
+        return _date_then_clock(column, conventions, evidence)
     if not shape or (not shape[1] and conventions.get("date_order") == "year_first"):
         return _blank(len(column))
     year_first, mark, gap, seconds, tail = shape.groups("")
@@ -157,15 +162,29 @@ def _orders(conventions: Conventions) -> tuple[str, str]:
     return conventions.get("date_order", "day_first"), conventions.get("dotted_order", "day_first")
 
 
+def _date_then_clock(column: pl.Series, conventions: Conventions, evidence: Evidence) -> Moments:
+    """Cells such as 3/7/24 9:05 PM, by their two parts, each of which repeats far more than the whole."""
+    first, rest = column.str.splitn(" ", 2).struct.unnest()
+    (days, which_day), (clocks, which_clock) = distinct_cells(first), distinct_cells(rest)
+    clocks = clocks.str.replace(r"^(\d\d?:\d\d):\d\d", "${1}")
+    clocks = clocks.set(~clocks.str.contains(r"(?i)^\d\d?:\d\d( ?[ap]m)?$").fill_null(False), None)
+    minute = _floats(each_distinct(clocks, dates.parse_clock, pl.Int16))[which_clock]
+    counts, day = np.bincount(which_day, np.isfinite(minute)), np.full(len(days), UNKNOWN)
+    for index in np.flatnonzero(counts).tolist():
+        day[index], finding = dates.parse_date(days[index], *_orders(conventions))
+        evidence[finding] += int(counts[index])
+    return Moments(day[which_day] + minute * 0, minute, np.full(len(minute), UNKNOWN))
+
+
 def _tolerant(column: pl.Series, conventions: Conventions, evidence: Evidence) -> Moments:
-    moments = _from_numbers(column.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy())
-    worded = np.flatnonzero(np.isnan(moments.day) & column.is_not_null().to_numpy())
+    distinct, which = distinct_cells(column)
+    cells = trimmed(distinct)
+    moments = _from_numbers(cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy())
+    worded = np.flatnonzero(np.isnan(moments.day) & cells.is_not_null().to_numpy())
     if len(worded):
-        cells = column.gather(worded)
-        distinct, counts = cells.alias("cell").value_counts()
-        which = cells.replace_strict(distinct, np.arange(len(distinct))).to_numpy()
-        moments.put(worded, Moments(*(part[which] for part in _from_words(distinct, counts, conventions, evidence))))
-    return moments
+        counts = pl.Series("count", np.bincount(which)[worded])
+        moments.put(worded, _from_words(cells.gather(worded), counts, conventions, evidence))
+    return Moments(*(part[which] for part in moments))
 
 
 def _from_numbers(numbers: np.ndarray) -> Moments:

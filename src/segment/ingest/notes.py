@@ -83,8 +83,6 @@ def _time(plan: Plan, conventions: Conventions, total: Account, sums: Sums, sett
         if key in conventions and findings(total.evidence, style):
             yield f"Dates are read {conventions[key].replace('_', ' ')}."
             break
-    if "timestamp" in plan.roles and "minute" not in sums.columns:
-        yield "The dates have no times, so time of day is not used."
     if "hour" not in sums.tallies or settings.timezone:
         return
     advice = "add --set timezone=ZONE, such as America/Chicago"

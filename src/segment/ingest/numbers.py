@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from segment.ingest import vocabulary
-from segment.ingest.cells import text
+from segment.ingest.cells import distinct_cells, text
 from segment.ingest.evidence import Evidence
 from segment.schemas.lines import LARGEST
 
@@ -75,19 +75,19 @@ def read_numbers(column: pl.Series, subject: str, decimal: str, evidence: Eviden
     is_plain = np.abs(values) < LARGEST
     plain_count = int(is_plain.sum())
     if plain_count == len(column) - column.null_count():
-        _witness(column.drop_nulls(), subject, decimal, evidence)
+        _witness(column.drop_nulls() if column.has_nulls() else column, subject, decimal, evidence)
         return Numbers(values)
-    _witness(column.filter(is_plain), subject, decimal, evidence)
+    if plain_count:
+        _witness(column.filter(is_plain), subject, decimal, evidence)
     others = np.flatnonzero(~is_plain & column.is_not_null().to_numpy())
-    cells = column.gather(others)
-    distinct, parsed = _parse_all(cells, subject, decimal, evidence)
-    which = cells.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    values[others] = np.array([number.value for number in parsed])[which]
-    if not any(number.unit for number in parsed):
+    distinct, which = distinct_cells(column if len(others) == len(column) else column.gather(others))
+    parsed = _parse_all(distinct, np.bincount(which), subject, decimal, evidence)
+    values[others] = parsed["value"].to_numpy()[which]
+    if parsed["unit"].null_count() == len(parsed):
         return Numbers(values)
     choice = np.full(len(column), len(parsed))
     choice[others] = which
-    return Numbers(values, pl.Series([*(number.unit for number in parsed), None], dtype=pl.String).gather(choice))
+    return Numbers(values, parsed["unit"].extend_constant(None, 1).gather(choice))
 
 
 def _witness(plain: pl.Series, subject: str, decimal: str, evidence: Evidence) -> None:
@@ -99,19 +99,37 @@ def _witness(plain: pl.Series, subject: str, decimal: str, evidence: Evidence) -
         for finding in set(probed):
             evidence[f"{subject}|{finding}"] += probed.count(finding) * len(plain) // len(probed)
         return
-    marked = plain.filter(plain.str.contains("," if decimal == "comma" else ".", literal=True))
+    is_short = plain.str.len_bytes().max() in (1, 2)
+    marked = (
+        plain.clear()
+        if is_short
+        else plain.filter(plain.str.contains("," if decimal == "comma" else ".", literal=True))
+    )
     evidence[f"{subject}|"] += len(plain) - len(marked)
     if len(marked):
-        _parse_all(marked, subject, decimal, evidence)
+        distinct, which = distinct_cells(marked)
+        _parse_all(distinct, np.bincount(which), subject, decimal, evidence)
 
 
-def _parse_all(cells: pl.Series, subject: str, decimal: str, evidence: Evidence) -> tuple[pl.Series, list[Number]]:
-    distinct, counts = cells.alias("cell").value_counts()
-    parsed = [parse_number(cell, decimal, subject == "quantity") for cell in distinct.to_list()]
-    for number, count in zip(parsed, counts.to_list(), strict=True):
-        if number.value < np.inf or number.value < 0:
-            evidence[f"{subject}|{number.finding}"] += count
-    return distinct, parsed
+def _parse_all(cells: pl.Series, counts: np.ndarray, subject: str, decimal: str, evidence: Evidence) -> pl.DataFrame:
+    """A row of `Number` for each cell. Those with cents, written like the commonest, are parsed at once."""
+    mark, group = (",", ".") if decimal == "comma" else (".", ",")
+    digits = rf"(?:[0-9]{{1,12}}|[1-9][0-9]{{0,2}}(?:[{group} \xa0'][0-9]{{3}}){{1,3}})[{mark}][0-9]{{1,2}}"
+    model = cells[int(counts.argmax())]
+    around = re.fullmatch(rf"([^\d.,]*){digits}([^\d.,]*)", model) if len(cells) > PROBED_CELLS else None
+    number, alike = parse_number(model, decimal, subject == "quantity"), np.zeros(len(cells), bool)
+    if around and number.finding == decimal and 0 < number.value < np.inf and number.unit != "%":
+        alike = cells.str.contains(f"^{pl.escape_regex(around[1])}{digits}{pl.escape_regex(around[2])}$").to_numpy()
+    rest = [parse_number(cell, decimal, subject == "quantity") for cell in cells.filter(~alike).to_list()]
+    parsed = pl.DataFrame(rest, schema={"value": pl.Float64, "unit": pl.String, "finding": pl.String}, orient="row")
+    if alike.any():
+        values = cells.filter(alike).str.replace_all(f"[^0-9{mark}]", "").str.replace(",", ".").cast(pl.Float64)
+        quick = pl.select(value=values, unit=pl.lit(number.unit, pl.String), finding=pl.lit(decimal))
+        parsed = pl.concat([parsed, quick])[np.argsort(np.argsort(alike, kind="stable"))]
+    is_number = np.isfinite(parsed["value"].to_numpy())
+    for finding in parsed["finding"].unique():
+        evidence[f"{subject}|{finding}"] += int(counts[is_number & (parsed["finding"] == finding).to_numpy()].sum())
+    return parsed
 
 
 def _magnitude(digits: str, decimal: str) -> tuple[float, str]:

@@ -10,6 +10,7 @@ from segment.ingest.cells import trimmed
 from segment.ingest.evidence import Evidence
 from segment.ingest.fields import Fields
 from segment.ingest.plan import Plan
+from segment.sums.cells import run_starts
 
 SHARED = ("customer", "day", "minute", "store", "payment", "status", "kind", "currency", "cancelled")
 MONEY = ("order_net", "order_discount", "refund")
@@ -64,12 +65,19 @@ class Orders:
             parts.append(_grouped(self._lines(fields, money)))
             if sum(map(len, parts[1:])) > max(PARTIAL_ORDERS, len(parts[0])):
                 parts = [_grouped(pl.concat(parts))]
-        self._table = _grouped(pl.concat(parts)) if parts else pl.DataFrame()
-        self._shared = self._written_once() if parts else []
+        self._shared: list[str] = []
+        if parts:
+            self._table = _grouped(pl.concat(parts)).sort("key").rechunk()
+            self._keys, self._shared = self._table["key"].to_numpy(), self._written_once()
+            unused = (set(SHARED) - set(self._shared)) | {f"{name} count" for name in SHARED}
+            self._table = self._table.drop(unused, strict=False)
 
     def fill(self, fields: Fields) -> None:
         """Fill the gaps, and add `order_money` and `order_lines`."""
-        found = _keys(fields, self._plan).to_frame("key").join(self._table, on="key", how="left", maintain_order="left")
+        keys = _keys(fields, self._plan)
+        starts = run_starts(hashes := keys.fill_null(0).to_numpy())
+        places = np.repeat(np.searchsorted(self._keys, hashes[starts]), np.diff(starts, append=len(keys)))
+        found = self._table.select(pl.all().gather(pl.Series(places).set(keys.is_null(), None)))
         for name in self._shared:
             if name in fields.labels:
                 fields.labels[name] = fields.labels[name].fill_null(found[name])
@@ -85,8 +93,9 @@ class Orders:
         fields.numbers["order_lines"] = found["lines"].cast(pl.Float64).to_numpy()
 
     def _lines(self, fields: Fields, money: np.ndarray) -> pl.DataFrame:
-        columns = {name: fields.labels[name] for name in SHARED if name in fields.labels}
-        columns |= {n: pl.Series(fields.numbers[n], nan_to_null=True) for n in (*SHARED, *MONEY) if n in fields.numbers}
+        shared = [name for name in SHARED if name not in self._plan.order_key]
+        columns = {name: fields.labels[name] for name in shared if name in fields.labels}
+        columns |= {n: pl.Series(fields.numbers[n], nan_to_null=True) for n in (*shared, *MONEY) if n in fields.numbers}
         frame = pl.DataFrame(
             {"key": _keys(fields, self._plan), "money sum": np.where(np.isfinite(money), money, 0), **columns}
         )

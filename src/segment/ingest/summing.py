@@ -10,13 +10,13 @@ import polars as pl
 
 from segment.ingest.account import Account
 from segment.ingest.ahead import ahead
-from segment.ingest.tables.table import BATCH_ROWS
 from segment.ingest.task import Task
 from segment.schemas.validation import validated
 from segment.sums import Accumulator, Sums, sum_lines
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 PART_BYTES = 128 * 2**20
+LEAST_ROWS = 80_000
 THREADED_BYTES = 4 * 2**20
 
 
@@ -73,9 +73,12 @@ def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """Small batches put together, since validating and adding have a fixed cost each time."""
     waiting: list[pl.DataFrame] = []
     for lines in batches:
-        if waiting and (lines.columns != waiting[0].columns or sum(map(len, waiting)) + len(lines) > BATCH_ROWS):
-            yield pl.concat(waiting)
+        if waiting and lines.columns != waiting[0].columns:
+            yield pl.concat(waiting, rechunk=True)
             waiting = []
         waiting.append(lines)
+        if sum(map(len, waiting)) >= LEAST_ROWS:
+            yield pl.concat(waiting, rechunk=True)
+            waiting = []
     if waiting:
-        yield pl.concat(waiting)
+        yield pl.concat(waiting, rechunk=True)

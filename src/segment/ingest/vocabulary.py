@@ -44,6 +44,7 @@ def header_key(header: str) -> str:
     return re.sub(r"[\s_\-]+", "", plain(header))
 
 
+@lru_cache(maxsize=4096)
 def currency(text: str) -> str | None:
     """The code that `text` stands for, the sign itself where several currencies share it, or None."""
     sign = plain(text).rstrip(".")

@@ -187,11 +187,15 @@ def _millionths(values: np.ndarray) -> np.ndarray:
 
 
 def _padded(values: np.ndarray, size: int) -> np.ndarray:
-    return values[:size] if len(values) >= size else np.concatenate([values, np.zeros(size - len(values))])
+    if len(values) >= size:
+        return values[:size]
+    padded = np.zeros(size)  # takes no memory until it is written to
+    padded[: len(values)] = values
+    return padded
 
 
 def _with_room(total: np.ndarray, dictionary: Dictionary) -> np.ndarray:
-    return total if len(total) >= len(dictionary) else _padded(total, len(dictionary) * 3 // 2)
+    return total if len(total) >= len(dictionary) else _padded(total, len(dictionary) * 3)
 
 
 def _sorted(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:

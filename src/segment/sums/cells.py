@@ -46,11 +46,16 @@ class Cells:
         keys = np.concatenate(self._pending or [np.zeros(0, np.uint64)])
         self._pending, self._waiting = [], 0
         keys.sort()
-        weights = keys.astype(np.uint32)
-        weights &= HEAVIEST
+        running = keys & HEAVIEST
+        np.cumsum(running, out=running)
         keys >>= WEIGHT_BITS
-        starts = run_starts(keys)
-        data, keys = np.add.reduceat(weights, starts, dtype=self._kind), keys[starts]
+        is_last = np.ones(len(keys), bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_last[:-1])
+        running, keys = running.compress(is_last), keys.compress(is_last)
+        data = np.empty(len(keys), self._kind)
+        data[:1] = running[:1]
+        np.subtract(running[1:], running[:-1], out=data[1:], casting="unsafe")
+        del running
         columns = keys.astype(np.int32)
         columns &= 2**COLUMN_BITS - 1
         keys >>= COLUMN_BITS

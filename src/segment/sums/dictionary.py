@@ -3,6 +3,9 @@
 import numpy as np
 import polars as pl
 
+FIRST_TEXTS = 4_000
+SEED = 0x5E6  # not the hash that samples are chosen by, whose values would crowd one end of the table
+
 
 class Dictionary:
     """An open-addressing table of 64-bit hashes, several times quicker than a cast to Categorical.
@@ -19,7 +22,9 @@ class Dictionary:
         return self._count
 
     def codes(self, texts: pl.Series) -> np.ndarray:
-        hashes = np.maximum(texts.hash().to_numpy(), 1)  # zero marks a free slot
+        if not self._count and len(texts) > FIRST_TEXTS:
+            self.codes(texts.gather_every(len(texts) // FIRST_TEXTS + 1))  # then most are known, and cheap
+        hashes = np.maximum(texts.hash(seed=SEED).to_numpy(), 1)  # zero marks a free slot
         slots = self._slots(hashes)
         unknown = np.flatnonzero(self._hashes[slots] != hashes)
         if len(unknown):

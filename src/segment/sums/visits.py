@@ -26,7 +26,7 @@ def distinct(keys: np.ndarray) -> np.ndarray:
     keys.sort()
     first = np.ones(len(keys), dtype=bool)
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
-    return keys[first]
+    return keys.compress(first)
 
 
 def moved(keys: np.ndarray, new_rows: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import IO, Any
 
@@ -61,6 +61,9 @@ class TextFile:
             limits.check(self.name, content.tell(), limit, what, advice)
         return content.getvalue()
 
+    def start(self, size: int) -> bytes:
+        return next(self._chunks(size), b"")
+
     def spans(self, size: int) -> list[tuple[int, int]]:
         """Ranges of bytes that end with a row."""
         ends = [0]
@@ -100,33 +103,34 @@ class TextFile:
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         decoder = codecs.getincrementaldecoder(self.encoding or "utf-8")()
-        packed, done = self.path.stat().st_size, 0
+        done = 0
         start, end = self.span or (0, 2**62)
-        with self.opened() as file:
+        with self._opened() as (packed, file):
             file.seek(start)
             while chunk := file.read(min(size, end - start - done)):
                 done += len(chunk)
-                limits.check_unpacked(self.name, packed, done)
+                limits.check_unpacked(self.name, packed.tell(), done)
                 yield decoder.decode(chunk).encode() if _is_wide(self.encoding) else chunk
 
     @contextmanager
-    def opened(self) -> Iterator[IO[bytes]]:
+    def _opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         try:
             with ExitStack() as stack:
-                file: IO[bytes] = stack.enter_context(self.path.open("rb"))
+                file: IO[bytes]
+                file = packed = stack.enter_context(self.path.open("rb"))
                 if self.member:
                     file = stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(self.member))
                 start = file.read(8)
                 file.seek(0)
                 unpack = next((opener for magic, opener in UNPACKERS.items() if start.startswith(magic)), None)
-                yield stack.enter_context(unpack(file)) if unpack else file
+                yield packed, stack.enter_context(unpack(file)) if unpack else file
         except DAMAGE as error:
             raise InputError(f"{self.name} is damaged or cut short: {error}") from None
 
 
 def text_file(path: Path, name: str, encoding: str | None, member: str | None = None) -> TextFile:
     """A byte-order mark outranks `encoding`."""
-    start = next(TextFile(path, name, None, member)._chunks(4), b"")
+    start = TextFile(path, name, None, member).start(4)
     marks = MARKS | {codecs.BOM_UTF8: "utf-8"}
     return TextFile(path, name, next((marks[mark] for mark in marks if start.startswith(mark)), encoding), member)
 
@@ -140,7 +144,7 @@ def _legacy_encoding(block: bytes) -> str | None:
     try:
         block.decode()
     except UnicodeDecodeError:
-        telling = b"\n".join(line for line in block.splitlines() if not line.isascii())[: 2**16]
+        telling = b"".join(islice((line for line in io.BytesIO(block) if not line.isascii()), 2_000))[: 2**16]
         label = chardetng_py.detect(telling.rpartition(b"\n")[0] or telling)
         known = webencodings.lookup("gb18030" if label.lower() == "gbk" else label)
         return known.codec_info.name if known else label

@@ -101,18 +101,22 @@ class Delimited(Table):
         schema = dict.fromkeys([*self.headers, OVERFLOW], pl.String)
         if b"\r" in block and LONE_RETURN.search(block):
             block = re.sub(rb"\r+\n|\r", b"\n", block)
+        is_quoted = block.startswith(b'"') or _holds(
+            block, self.separator.encode() + b'"', b'\n"'
+        )  # or only inch marks
         if self._suits_polars(block):
             try:
                 cells = pl.read_csv(
                     block,
                     has_header=False,
                     schema=schema,
-                    separator=self.dialect.separator,
+                    separator=self.separator,
+                    quote_char='"' if is_quoted else None,
                     missing_columns="insert",
                     extra_columns="ignore",
                     truncate_ragged_lines=True,
                 )
-                if b'"' not in block or not self._has_wrapped_rows(cells):
+                if not is_quoted or not self._has_wrapped_rows(cells):
                     return cells.rechunk()
             except pl.exceptions.PolarsError:
                 pass  # stray quotes, which the slower reader below takes as text
@@ -176,9 +180,12 @@ def _aligned(lines: list[str], wanted: Collection[str], name: str) -> tuple[tupl
     return header.score, Dialect(" ", tuple(names), tuple(lines[: header.index + 1]), header.index + 1, starts)
 
 
-def _holds(block: bytes, quoted: bytes) -> bool:
+def _holds(block: bytes, *quoted: bytes) -> bool:
     """Polars searches for a few common bytes many times quicker than Python does."""
-    return b'"' in block and pl.Series([block]).bin.contains(quoted).item()
+    if b'"' not in block:
+        return False
+    whole = pl.Series([block])
+    return any(whole.bin.contains(each).item() for each in quoted)
 
 
 def _line_reader(block: bytes) -> io.StringIO:

@@ -102,8 +102,7 @@ class Opener:
         )
 
     def _text(self, file: TextFile) -> Table:
-        with file.opened() as stream:
-            start = stream.read(2**16).decode(file.encoding or "utf-8", "ignore").lstrip("\ufeff \t\r\n")
+        start = file.start(2**16).decode(errors="ignore").lstrip("\ufeff \t\r\n")
         start = re.sub(r"\A(\s*(#|//|```).*\n)+\s*", "", start)
         if re.match(r'\{\s*"|\[\s*\{', start):
             first_line = start.partition("\n")[0].rstrip(", \t\r")

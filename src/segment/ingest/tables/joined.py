@@ -1,18 +1,23 @@
 """A table with columns looked up in another."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from segment.ingest.cells import trimmed
 from segment.ingest.tables.table import Table
+from segment.sums.dictionary import Dictionary
 
 
-class Lookup(NamedTuple):
-    key: str
-    rows: pl.DataFrame  # one for each key
-    fingerprint: str
+class Lookup:
+    def __init__(self, key: str, keys: pl.Series, rows: pl.DataFrame, fingerprint: str) -> None:
+        """`rows` has a row for each of `keys`, which the header `key` refers to."""
+        self.key, self.fingerprint, self._codes = key, fingerprint, Dictionary()
+        self.rows = rows[np.argsort(self._codes.codes(keys))]
+
+    def find(self, keys: pl.Series) -> pl.DataFrame:
+        return self.rows.select(pl.all().gather(pl.Series(self._codes.codes(keys)), null_on_oob=True))
 
 
 class Joined(Table):
@@ -20,7 +25,7 @@ class Joined(Table):
         self._table, self._lookup = table, lookup
         self.name, self.size, self.first_row = table.name, table.size, table.first_row
         self.separator, self.typed_numbers = table.separator, table.typed_numbers
-        self.headers = table.headers + lookup.rows.drop(lookup.key).columns
+        self.headers = table.headers + lookup.rows.columns
 
     def frames(self) -> Iterator[pl.DataFrame]:
         return map(self._joined, self._table.frames())
@@ -32,6 +37,4 @@ class Joined(Table):
         return self._table.fingerprint() + self._lookup.fingerprint
 
     def _joined(self, frame: pl.DataFrame) -> pl.DataFrame:
-        key, rows, _ = self._lookup
-        found = trimmed(frame[key]).to_frame(key).join(rows, on=key, how="left", maintain_order="left")
-        return frame.hstack(found.drop(key))
+        return frame.hstack(self._lookup.find(trimmed(frame[self._lookup.key])))
