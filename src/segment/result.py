@@ -149,4 +149,4 @@ class Result:
                 "congruence_min": drift.components["congruence"].min(),
                 "drift_flagged": drift.flagged,
             }
-        return {name: float(value) for name, value in metrics.items() if value is not None}  # type: ignore[arg-type]
+        return {name: float(value) for name, value in metrics.items() if value is not None}

@@ -11,6 +11,7 @@ from segment.clustering.valleys import valleys
 SEARCH_CUSTOMERS = 4_000
 SEPARATE = 0.75  # a valley at or under this separates two segments
 MOSTLY_SEPARATE = 0.62  # the mean valley up to which the groups are followed
+WORTH_A_SEGMENT = 0.2  # the separation that one more segment must add
 ARTEFACT_MARGIN = 0.2
 SMALLEST, LARGEST = 0.01, 0.88
 FEW_CUSTOMERS = 1_000  # under this, a search finds valleys by chance
@@ -62,7 +63,8 @@ def search_groups(
     kmeans = whitened_kmeans if whiten else plain_kmeans
     candidates = {k: _judged(kmeans(few, k, seed, 8 if given else 4), few, shuffled) for k in counts}
     groups = [k for k, candidate in candidates.items() if candidate.is_groups]
-    k = max(groups, key=lambda k: candidates[k].separation, default=0)
+    clearest = max((candidates[k].separation for k in groups), default=0)
+    k = min((k for k in groups if candidates[k].separation >= clearest - WORTH_A_SEGMENT), default=0)
     if not k or not _beats_chance(candidates[k], few, seed):
         return Search(candidates, None, np.zeros(0, int))
     if not given:  # the same search as when k is given, for the same result

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 RIDGE = 0.01  # of each component's variance, so that a direction without spread cannot count for everything
 MAX_ROUNDS = 40
+FAR = -30.0  # a log-odds that counts as none; exp is slow further down
 
 
 @dataclass(frozen=True)
@@ -23,22 +24,26 @@ class Partition:
         return len(self.centres)
 
     def distances(self, scores: np.ndarray) -> np.ndarray:
-        """Squared distances to the centres, less a constant for each customer."""
+        """Centres by customers: squared distances, less a constant for each customer."""
         centres = self.centres @ self.metric
-        return (centres**2).sum(axis=1) - scores @ (2 * self.metric @ centres.T)
+        distances = (-2 * centres @ self.metric.T) @ scores.T
+        distances += (centres**2).sum(axis=1)[:, None]
+        return distances
 
     def labels(self, scores: np.ndarray) -> np.ndarray:
-        return self.distances(scores).argmin(axis=1)
+        return self.distances(scores).argmin(axis=0)
 
     def assign(self, scores: np.ndarray, trust: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each customer's segment and its probability, if segments were bell-shaped. `trust` under 1 tempers it."""
-        distances = self.distances(scores)
-        labels = distances.argmin(axis=1)
+        margins = self.distances(scores)
+        labels = margins.argmin(axis=0)
         steps = (self.centres[:, None] - self.centres) @ self.metric
-        along = np.einsum("abi,ij,abj->ab", steps, self.metric.T @ self.within @ self.metric, steps)
-        variance = np.maximum(along, 1e-300) / np.maximum((steps**2).sum(axis=2), 1e-300)
-        margins = (distances - distances.min(axis=1, keepdims=True)) / (2 * variance[labels])
-        return labels, 1 / np.exp(-margins * trust[:, None]).sum(axis=1)
+        along = ((steps @ (self.metric.T @ self.within @ self.metric)) * steps).sum(axis=2)
+        steepness = -0.5 * (steps**2).sum(axis=2) / np.maximum(along, 1e-300)
+        margins -= margins.min(axis=0)
+        margins *= steepness.take(labels, axis=1)
+        margins *= trust
+        return labels, 1 / np.exp(margins.clip(FAR), out=margins).sum(axis=0)
 
     def reordered(self, order: np.ndarray) -> "Partition":
         return Partition(self.centres[order], self.metric, self.within)

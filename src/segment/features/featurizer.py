@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.stats import skew
 
 from segment.config import Settings
 from segment.errors import InputError
 from segment.features.catalog import KINDS, Feature
+from segment.features.counting import column_totals
 from segment.features.exposure import Exposure
 from segment.features.habits import Habits, ratio
 from segment.features.spectrum import RHYTHMS, VisitSpectrum
-from segment.features.vocabulary import Vocabulary, buyers_of
+from segment.features.vocabulary import Vocabulary
 from segment.schemas.lines import MEASURE
 from segment.sums import Sums
 from segment.sums.sums import UNIT
@@ -45,9 +45,13 @@ class Featurizer:
     def fit(cls, habits: Habits, settings: Settings, days: int | None) -> "Featurizer":
         sums, nothing = habits.sums, Vocabulary([], np.zeros(0, np.uint32))
         tallies, most = sums.tallies, settings.features.max_categories
-        categories = Vocabulary.fit(tallies["category"], most) if "category" in tallies else nothing
+        categories, lines, buyers = nothing, np.zeros(0), np.zeros(0)
+        if tally := tallies.get("category"):
+            (lines,), (buyers,) = column_totals(tally.counts)
+            categories = Vocabulary.fit(tally, most, buyers)
+            if len(categories.names) < len(buyers):
+                buyers = column_totals(categories.counts(tally, len(sums)))[1][0]
         payments = Vocabulary.fit(tallies["payment"], MAX_PAYMENTS) if "payment" in tallies else nothing
-        buyers = buyers_of(categories.counts(tallies.get("category"), len(sums)))
         features = _offered(habits, categories, payments, settings)
         if not features:
             raise InputError(
@@ -61,7 +65,7 @@ class Featurizer:
             categories=categories,
             payments=payments,
             idf=np.log((1 + len(sums)) / (1 + buyers)) + 1,
-            usual_log_price=_usual_log_price(sums, categories),
+            usual_log_price=_usual_log_price(sums, categories, lines),
             usual={name: _usual(name, values) for name, values in habits.values.items()},
             smoothing=0.0,
             damp_counts=settings.scaling.log,
@@ -152,7 +156,9 @@ def _offered(habits: Habits, categories: Vocabulary, payments: Vocabulary, setti
 
 def _skewed(values: np.ndarray) -> bool:
     known = values[~np.isnan(values)]
-    return bool(len(known) and known.min() >= 0 and known.std() > 1e-6 * known.max() and skew(known) > 2)
+    if not len(known) or known.min() < 0 or known.std() <= 1e-6 * known.max():
+        return False
+    return bool((((known - known.mean()) / known.std()) ** 3).mean() > 2)
 
 
 def _usual(name: str, values: np.ndarray) -> float:
@@ -163,7 +169,7 @@ def _usual(name: str, values: np.ndarray) -> float:
     return float(known.max() if name == "recency" else np.median(known) if name.startswith(MEASURE) else known.mean())
 
 
-def _usual_log_price(sums: Sums, categories: Vocabulary) -> np.ndarray:
+def _usual_log_price(sums: Sums, categories: Vocabulary, category_lines: np.ndarray) -> np.ndarray:
     width = len(categories.columns)
     if "amount" not in sums.columns:
         return np.zeros(width + 1)
@@ -171,6 +177,6 @@ def _usual_log_price(sums: Sums, categories: Vocabulary) -> np.ndarray:
     if tally := sums.tallies.get("category"):
         positions = categories.positions(tally.names)
         np.add.at(total, positions, sums.category_log_price)
-        np.add.at(lines, positions, tally.counts.sum(axis=0))
+        np.add.at(lines, positions, category_lines)
     total[-1], lines[-1] = sums.totals["log_price"].sum(), sums.totals["purchases"].sum()
     return total / UNIT / np.maximum(lines, 1)

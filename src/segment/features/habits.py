@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from segment.sums import Sums
 
 EPOCH = date(1970, 1, 1)
 WEEKDAYS = (np.arange(LAST_DAY + 1) + 3) % 7  # Monday is 0
-WEEK = np.column_stack([np.sin(WEEKDAYS * 2 * np.pi / 7), np.cos(WEEKDAYS * 2 * np.pi / 7), WEEKDAYS >= 5])
+WEEK = np.array([np.sin(WEEKDAYS * 2 * np.pi / 7), np.cos(WEEKDAYS * 2 * np.pi / 7), WEEKDAYS >= 5], np.float32)
 SMALL_HOURS = np.isin(np.arange(24), (1, 2, 3, 4)).astype(np.int32)
 
 
@@ -36,8 +37,8 @@ class Habits:
             days, today, came = sums.visit_days, (as_of - EPOCH).days, sums.visits > 0
             values["recency"] = np.where(came, today - days.indices[days.indptr[1:] - 1], np.nan)
             days_known = np.where(came, today + 1 - days.indices[np.minimum(days.indptr[:-1], days.nnz - 1)], 1)
-            for name, wave in zip(("weekday_sin", "weekday_cos", "weekend"), WEEK.T, strict=True):
-                values[name] = ratio(days @ wave.astype(np.float32), sums.visits)
+            for name, wave in zip(("weekday_sin", "weekday_cos", "weekend"), WEEK, strict=True):
+                values[name] = ratio(days @ wave, sums.visits)
         elif "day" in sums.columns:
             values |= dict.fromkeys(("recency", "weekday_sin", "weekday_cos", "weekend"), np.full(len(sums), np.nan))
         return cls(sums, values, days_known)
@@ -46,14 +47,14 @@ class Habits:
     def from_table(self) -> bool:
         return any(name.startswith(MEASURE) for name in self.values)
 
-    @property
+    @cached_property
     def evidence(self) -> np.ndarray:
         """How many separate occasions show a customer's habits. A ready table is taken at its word."""
         if self.from_table:
             return np.full(len(self.sums), 1e6)
         return self.values.get("visits", self.sums.totals["purchases"])
 
-    @property
+    @cached_property
     def trust(self) -> np.ndarray:
         """From a half for one occasion towards 1 for many."""
         evidence = np.maximum(self.evidence, 1)
@@ -61,7 +62,7 @@ class Habits:
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, np.nan), where=bottom > 0)
+    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def _money(sums: Sums) -> dict[str, np.ndarray]:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from segment.features.counting import column_totals
 from segment.sums import Tally, name_key
 
 POOLED = "(all others)"
@@ -21,8 +22,8 @@ class Vocabulary:
     pooled_hashes: np.ndarray  # enough to tell a new value from a rare one, in little room
 
     @classmethod
-    def fit(cls, tally: Tally, most: int) -> "Vocabulary":
-        buyers = buyers_of(tally.counts)
+    def fit(cls, tally: Tally, most: int, buyers: np.ndarray | None = None) -> "Vocabulary":
+        buyers = column_totals(tally.counts)[1][0] if buyers is None else buyers
         widest = np.sort(np.argsort(-buyers, kind="stable")[: min(most, np.count_nonzero(buyers))])
         rare = tally.names.gather(np.setdiff1d(np.flatnonzero(buyers), widest))
         return cls(tally.names.gather(widest).to_list(), np.unique(_hashes(rare)))
@@ -60,7 +61,7 @@ class Vocabulary:
         new = new[~np.isin(_hashes(tally.names.gather(new)), self.pooled_hashes)]
         if not len(new):
             return {}
-        lines = tally.counts.sum(axis=0)
+        lines = column_totals(tally.counts)[0][0]
         new = new[np.argsort(-lines[new], kind="stable")]
         return {name: int(count) for name, count in zip(tally.names.gather(new), lines[new], strict=True) if count}
 
@@ -71,10 +72,3 @@ class Vocabulary:
 
 def _hashes(names: pl.Series) -> np.ndarray:
     return np.array([zlib.crc32(key.encode()) for key in name_key(names)] if len(names) else [], dtype=np.uint32)
-
-
-def buyers_of(counts: csr_array) -> np.ndarray:
-    """How many customers have each column."""
-    buyers = np.zeros(counts.shape[1], dtype=np.int64)
-    np.add.at(buyers, counts.indices, 1)
-    return buyers

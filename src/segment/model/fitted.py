@@ -15,7 +15,7 @@ from segment.schemas.assignments import FLAGS
 
 BORDERLINE = 0.6
 THIN = 1  # visits
-BLOCK_ROWS = 16_384
+BLOCK_ROWS = 8_192
 
 
 @dataclass(frozen=True)

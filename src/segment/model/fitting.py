@@ -48,7 +48,9 @@ def fit_space(features: Features, settings: Settings) -> Reduced:
         usual = ordinary(z_scores, catalog) if balance else slice(None)
         z_scores = z_scores[usual]
         if search and search.found:
-            search = replace(search, labels=search.labels[usual if isinstance(usual, slice) else usual[:SEARCH_CUSTOMERS]])
+            search = replace(
+                search, labels=search.labels[usual if isinstance(usual, slice) else usual[:SEARCH_CUSTOMERS]]
+            )
             scaler.weight_ = weights_within(z_scores[: len(search.labels)], search.labels, scaler)
         standardised = scaler.weigh(z_scores)
         known_labels = None if features.known_labels is None else features.known_labels[usual]
@@ -90,7 +92,9 @@ def _pca(settings: Settings) -> LoadingsPCA:
     return LoadingsPCA(chosen.truncation, chosen.variance, chosen.count, 2, reducer=reducer, random_state=seed)
 
 
-def _space(features: Features, scaler: BlockScaler, pca: LoadingsPCA, z_scores: np.ndarray, scores: np.ndarray) -> Space:
+def _space(
+    features: Features, scaler: BlockScaler, pca: LoadingsPCA, z_scores: np.ndarray, scores: np.ndarray
+) -> Space:
     featurizer = features.table.featurizer
     least = np.array([KINDS[feature.kind].least_spread for feature in featurizer.features]) / scaler.spread_
     left = (z_scores - rebuilt(scaler, pca, scores)).std(axis=0)

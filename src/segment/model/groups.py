@@ -19,7 +19,8 @@ from segment.sums.shuffle import shuffled
 VIEW_COMPONENTS = 16
 CUSTOMERS_PER_COMPONENT = 15
 CATEGORY_SPREAD = 1.4  # of the categories' leading direction, beside 1 for each other habit
-TELLING = 0.01  # the share of what a component adds that the groups must account for
+TELLING = 0.015  # the share of what a component adds that the groups must account for
+BY_CHANCE = 6
 Project = Callable[[np.ndarray], np.ndarray]  # features → scores
 
 
@@ -62,7 +63,7 @@ def keep_telling_components(pca: LoadingsPCA, standardised: np.ndarray, labels: 
     """Take back dropped components that tell the groups apart beyond the kept ones (stepwise, by Wilks' lambda)."""
     scores = pca.project(standardised, np.arange(len(pca.kept_)))
     total, within = (np.atleast_2d(np.cov(each, rowvar=False)) for each in (scores, less_group_means(scores, labels)))
-    least = max(TELLING, 4 * labels.max() / len(labels))
+    least = TELLING + BY_CHANCE * labels.max() / len(labels)
     while pca.n_components_ < pca.max_components:
         inside, overall = (_unexplained(covariance, pca.kept_) for covariance in (within, total))
         gain = np.where(pca.kept_ | (overall <= 1e-9 * total.max()), 0, 1 - inside / overall.clip(1e-300))

@@ -15,8 +15,8 @@ from segment.ingest import Reading
 from segment.lineage import Earlier, Lineage, match
 from segment.model import Evidence, Model, Segment
 from segment.model.baseline import MOST_CUSTOMERS, Baseline
-from segment.model.fitted import assign
 from segment.model.features import Features, fit_features
+from segment.model.fitted import assign
 from segment.model.fitting import Reduced, fit_partition, fit_space, judge_partition
 from segment.pipeline.assembly import assemble, days_covered, typed_names
 from segment.pipeline.labels import known_labels

@@ -33,7 +33,7 @@ def fit_notes(model: Model, table: FeatureTable, settings: Settings, lineage: Li
         for column in (column for column in LEFT_OUT if column not in columns):
             yield f"The export has no {LACKING[column]}. Left out: {LEFT_OUT[column]}."
     if space.featurizer.categories.pooled:
-        yield f"The {len(space.featurizer.categories.names)} most widely bought categories are used; the rest are pooled."
+        yield f"The {len(space.featurizer.categories.names)} most widely bought categories count; others are pooled."
     constant = [
         each.label for each, same in zip(space.featurizer.features, space.scaler.constant_, strict=True) if same
     ]
@@ -44,7 +44,7 @@ def fit_notes(model: Model, table: FeatureTable, settings: Settings, lineage: Li
     if settings.k and len(model.segments) < settings.k:
         yield f"The customers are too alike for {settings.k} segments; they make {len(model.segments)}."
     if lineage:
-        yield f"Segments were matched to this shop's earlier model: {lineage.kept_share:.0%} of customers keep their id."
+        yield f"Matched to this shop's earlier model: {lineage.kept_share:.0%} of customers keep their id."
         yield from (change.detail for change in lineage.changes)
 
 

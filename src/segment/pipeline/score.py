@@ -15,8 +15,8 @@ from segment.ingest import Reading
 from segment.lineage import previous_segments
 from segment.model import Model
 from segment.model.baseline import MOST_CUSTOMERS
-from segment.model.fitted import assign
 from segment.model.features import sample_rows
+from segment.model.fitted import assign
 from segment.pipeline.assembly import assemble, days_covered, typed_names
 from segment.pipeline.notes import LACKING, listed
 from segment.profiles.names import findings_by_segment
@@ -60,9 +60,7 @@ def score(reading: Reading, model: Model, settings: Settings, previous: pl.DataF
         was = previous_segments(reading.sums.customers, previous)
         result = replace(result, movement=movement(was, segments["segment"], _spend(table), previous))
     names = {kind: list(names)[:MOST_UNSEEN] for kind, names in unseen.items()}
-    return replace(
-        result, segments=segments.with_columns(previous_segment=was), notes=notes, drift=drift, unseen=names
-    )
+    return replace(result, segments=segments.with_columns(previous_segment=was), notes=notes, drift=drift, unseen=names)
 
 
 def _table(reading: Reading, model: Model, settings: Settings) -> tuple[FeatureTable, int | None]:
@@ -110,7 +108,9 @@ def _unseen(reading: Reading, model: Model) -> dict[str, dict[str, int]]:
 
 def _notes(model: Model, unseen: dict[str, dict[str, int]], days: int | None) -> list[str]:
     words = {"categories": "Categories", "payments": "Payment methods"}
-    notes = [f"{words[kind]} that the model has not seen: {listed(list(names))}." for kind, names in unseen.items() if names]
+    notes = [
+        f"{words[kind]} that the model has not seen: {listed(list(names))}." for kind, names in unseen.items() if names
+    ]
     if _is_short(model, days):
         notes.append(
             f"This export covers {days} days and the model {model.window_days}, so spend and visits were projected "

@@ -7,11 +7,12 @@ import numpy as np
 
 from segment.features.catalog import KINDS, Feature
 from segment.model.space import Space
-from segment.profiles.clock import clock_time, day_part, hour_of, weekday_of
-from segment.profiles.traits import shortened
+from segment.profiles.clock import DAYS, clock_time, day_part, hour_of, weekday_of
+from segment.profiles.traits import shortened, tender
 
 TOP_SHARE = 0.1
 CLOSE_SECOND = 0.8
+FAINT = 0.3  # a feature that correlates less cannot speak for a component
 
 
 def name_components(space: Space, matrix: np.ndarray) -> list[str]:
@@ -35,6 +36,8 @@ def _candidates(loadings: np.ndarray, features: list[Feature], habits: dict[str,
     if features[first].kind == "category":
         peers = [n for n in others if features[n].kind == "category" and loadings[n] >= CLOSE_SECOND * loadings[first]]
         theme += f" and {shortened(features[peers[0]].value)}" if peers else ""
+    if 0 < loadings[first] < FAINT:
+        theme = f"Mixed habits, led by {theme[0].lower()}{theme[1:]}"
     yield theme
     for other in others:
         second = _theme(features[other], habits)
@@ -50,5 +53,6 @@ def _theme(feature: Feature, habits: dict[str, float]) -> str:
         hour = round(hour_of(habits["time_sin"], habits["time_cos"]))
         return theme.format(day_part(hour), clock_time(hour))
     if feature.kind in ("weekday_sin", "weekday_cos"):
-        return theme.format(weekday_of(habits["weekday_sin"], habits["weekday_cos"]))
-    return theme.format(shortened(feature.value))
+        weekend = weekday_of(habits["weekday_sin"], habits["weekday_cos"]) in DAYS[5:]
+        return theme.format("Weekend" if weekend else "Weekday")
+    return theme.format(shortened(tender(feature.value) if feature.block == "price" else feature.value))

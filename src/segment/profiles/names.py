@@ -10,6 +10,7 @@ from segment.schemas.lines import MEASURE
 
 MOST = 0.5
 LEAST_GAP = 0.12  # between a trait's reach inside and outside the segment
+NAMING_GAP = 0.25  # for a name's second trait
 SHORTLIST, STATED = 8, 4
 WORD_ORDER = (
     "tenure",
@@ -96,7 +97,7 @@ def _candidates(findings: list[Finding], members: np.ndarray, before: list[str])
     names = []
     for chosen in (*combinations(shortlist, 1), *combinations(shortlist, 2)):
         traits = sorted((finding.trait for finding in chosen), key=_place)
-        if len(traits) == 2 and not _go_together(*traits):
+        if len(traits) == 2 and (not _go_together(*traits) or chosen[1].reach - chosen[1].elsewhere < NAMING_GAP):
             continue
         if np.logical_and.reduce([trait.holds[members] for trait in traits]).mean() > MOST:
             keys = [trait.key for trait in traits]

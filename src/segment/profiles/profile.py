@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
+from segment.features.counting import column_totals
 from segment.features.habits import Habits, ratio
 from segment.profiles.clock import busiest_hours, clock_time, hour_of
 from segment.schemas.lines import MEASURE
-from segment.sums import Tally
+from segment.sums import Sums, Tally
 
 LISTED = 5
 MIN_BUYERS, MIN_REACH = 10, 0.03
@@ -55,26 +56,24 @@ class Profile:
 def profile_segments(habits: Habits, labels: np.ndarray, k: int) -> list[Profile]:
     """A profile for each of the k labels, then one for everyone. The caller gives them ids and names."""
     order, sizes = np.argsort(labels.astype(np.uint8), kind="stable"), np.bincount(labels, minlength=k)
-    bounds = np.concatenate([[0], np.cumsum(sizes)])
-    members: list[np.ndarray | slice] = [*np.split(order, bounds[1:-1]), slice(None)]
+    members: list[np.ndarray | slice] = [*np.split(order, np.cumsum(sizes)[:-1]), slice(None)]
     profiles = [Profile(0, "All customers", int(size), size / len(labels)) for size in (*sizes, len(labels))]
     sales = np.round(habits.sums.totals["amount"].sum()) if "spend" in habits.values else 0
     for profile, rows in zip(profiles, members, strict=True):
         if profile.customers:
             _add_numbers(profile, habits, rows, sales)
     if not habits.from_table:
-        # The very largest buyers count as merely large, or their mix would pass for their segment's.
-        purchases = np.maximum(habits.sums.totals["purchases"], 1)
-        weights = np.minimum(1, np.quantile(purchases, 0.99) / purchases)
-        _add_mixes(profiles, habits, csr_array((weights[order], order, bounds), shape=(k, len(labels))))
+        _add_mixes(profiles, habits.sums, labels)
     return profiles
 
 
 def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all_sales: float) -> None:
     known = {}
     for name, values in habits.values.items():
-        if not name.endswith(("_sin", "_cos")) and len(values := (own := values[rows])[~np.isnan(own)]):
-            known[name] = values
+        if not name.endswith(("_sin", "_cos", "small_hours")):
+            own = values[rows]
+            known[name] = own[~unknown] if (unknown := np.isnan(own)).any() else own
+    known = {name: values for name, values in known.items() if len(values)}
     numbers = profile.numbers
     if "spend" in known:
         numbers["sales"] = float(known["spend"].sum())
@@ -94,21 +93,23 @@ def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all
     profile.measures = {name[len(MEASURE) :]: float(np.median(known[name])) for name in known if MEASURE in name}
 
 
-def _add_mixes(profiles: list[Profile], habits: Habits, members: csr_array) -> None:
-    sums = habits.sums
+def _add_mixes(profiles: list[Profile], sums: Sums, labels: np.ndarray) -> None:
+    # The very largest buyers count as merely large, or their mix would pass for their segment's.
+    k, purchases = len(profiles) - 1, np.maximum(sums.totals["purchases"], 1)
+    weights = np.minimum(1, np.quantile(purchases, 0.99) / purchases)
     if "hour" in sums.tallies:
-        hours = _with_total((members @ sums.tallies["hour"].counts).toarray())
-        sin, cos = (_with_total(members @ sums.totals[name]) for name in ("sin", "cos"))
-        for n in np.flatnonzero(hours.any(axis=1)):
+        hours = _Mix(sums.tallies["hour"], labels, k, weights).lines
+        sin, cos = (_with_total(np.bincount(labels, weights * sums.totals[name], k)) for name in ("sin", "cos"))
+        for n in np.flatnonzero(hours.any(axis=1)).tolist():
             profiles[n].hours = shares = hours[n] / hours[n].sum()
             profiles[n].main_hours, profiles[n].usual_time = busiest_hours(shares), clock_time(hour_of(sin[n], cos[n]))
     for name, attribute in (("payment", "payments"), ("store", "stores")):
         if name in sums.tallies:
-            mix = _Mix(sums.tallies[name], members)
+            mix = _Mix(sums.tallies[name], labels, k, weights)
             for n, profile in enumerate(profiles):
                 setattr(profile, attribute, mix.best(n, mix.shares[n]))
     if "category" in sums.tallies:
-        mix = _Mix(sums.tallies["category"], members)
+        mix = _Mix(sums.tallies["category"], labels, k, weights)
         for n, profile in enumerate(profiles[:-1]):
             index, buyers = np.nan_to_num(mix.index[n], nan=1.0), mix.buyers[n]
             # The weight of evidence for the index, less what chance gives among this many buyers.
@@ -121,11 +122,12 @@ def _add_mixes(profiles: list[Profile], habits: Habits, members: csr_array) -> N
 class _Mix:
     """Segments, then everyone, by the values of one tally."""
 
-    def __init__(self, tally: Tally, members: csr_array) -> None:
-        counts, self.names = tally.counts, tally.names
-        lines = _with_total((members @ counts).toarray())
-        self.buyers = _with_total((_marks(members) @ _marks(counts)).toarray())
-        self.shares = ratio(lines, lines.sum(axis=1, keepdims=True))
+    def __init__(self, tally: Tally, labels: np.ndarray, k: int, weights: np.ndarray) -> None:
+        lines, buyers = column_totals(tally.counts, labels, k)
+        heavy = np.flatnonzero(weights < 1)
+        lines -= column_totals(csr_array(tally.counts[heavy] * (1 - weights[heavy, None])), labels[heavy], k)[0]
+        self.names, self.lines, self.buyers = tally.names, _with_total(lines), _with_total(buyers)
+        self.shares = ratio(self.lines, self.lines.sum(axis=1, keepdims=True))
         self.index = ratio(self.shares, self.shares[-1])
 
     def best(self, row: int, merit: np.ndarray) -> list[Share]:
@@ -134,10 +136,6 @@ class _Mix:
             Share(self.names[n], float(self.shares[row, n]), float(self.index[row, n]), int(self.buyers[row, n]))
             for n in chosen
         ]
-
-
-def _marks(table: csr_array) -> csr_array:
-    return csr_array((np.ones(table.nnz, np.int32), table.indices, table.indptr), shape=table.shape)
 
 
 def _with_total(by_segment: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from segment.profiles.clock import DAY_PARTS, clock_time, hours_in
 from segment.schemas.lines import MEASURE
 
 LONGEST_WORDS = 40
+COMMON_TENDERS = {"cash", "card", "credit", "debit", "gift", "voucher", "cheque", "check", "bank", "transfer", "wallet"}
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,15 @@ def traits_of(table: FeatureTable, rows: np.ndarray) -> list[Trait]:
 
 def _value(values: dict[str, np.ndarray]) -> Iterator[Trait]:
     if (spend := values.get("spend")) is not None:
-        least, low, middle, high = np.quantile(spend, (0.15, 0.3, 0.5, 0.7))
+        least, low, middle, high = _round_quantiles(spend, (0.15, 0.3, 0.5, 0.7))
         if high > 1.2 * low:
             yield Trait("spend", "high-value", "big spenders", f"spent over {_number(high)}", spend > high, 1.15)
-            yield Trait("spend", "higher-spend", "", f"spent over {_number(middle)}", spend > middle, 0.7)
+            yield Trait("spend", "core", "", f"spent over {_number(middle)}", spend > middle, 0.7)
             mid = (spend > low) & (spend <= high)
             yield Trait("spend", "mid-spend", "", f"spent {_number(low)} to {_number(high)}", mid, 0.9)
-            yield Trait("spend", "lower-spend", "", f"spent under {_number(middle)}", spend < middle, 0.7)
+            yield Trait("spend", "modest", "", f"spent under {_number(middle)}", spend < middle, 0.7)
             yield Trait("spend", "low-spend", "light spenders", f"spent under {_number(low)}", spend < low)
-            yield Trait("spend", "lowest-spend", "", f"spent under {_number(least)}", spend < least)
+            yield Trait("spend", "very low-spend", "", f"spent under {_number(least)}", spend < least)
     if (visits := values.get("visits")) is not None:
         few, many = np.quantile(visits, (0.3, 0.7), method="lower")
         yield Trait("visits", "one-time", "one-time buyers", "came only once", visits == 1, 1.1)
@@ -64,7 +65,7 @@ def _value(values: dict[str, np.ndarray]) -> Iterator[Trait]:
         if many > few > 1:
             yield Trait("visits", "occasional", "", f"came {few:,.0f} times or fewer", visits <= few)
     if (basket := values.get("basket")) is not None:
-        small, large = np.quantile(basket, (0.3, 0.7))
+        small, large = _round_quantiles(basket, (0.3, 0.7))
         if large > 1.2 * small:
             yield Trait("basket", "big-basket", "", f"spend over {_number(large)} a visit", basket > large, 0.85)
             yield Trait("basket", "small-basket", "", f"spend under {_number(small)} a visit", basket < small, 0.85)
@@ -86,12 +87,12 @@ def _tenure(values: dict[str, np.ndarray], table: FeatureTable, rows: np.ndarray
 
 def _price(values: dict[str, np.ndarray]) -> Iterator[Trait]:
     if (rate := values.get("discount_rate")) is not None:
-        low, middle, high = np.nanquantile(rate, (0.35, 0.5, 0.65))
-        high = max(high, 1.1 * middle, 0.03)
+        low, middle, high = np.nanquantile(rate, (0.45, 0.5, 0.65))
+        low, high = round(low, 2), round(max(high, 1.1 * middle, 0.03), 2)
         yield Trait("offers", "deal-seeking", "bargain hunters", f"save over {high:.0%} by offers", rate > high, 1.2)
         rarely = values["discounted"] <= 0.2
-        yield Trait("offers", "full-price", "", "buy at least four lines in five at full price", rarely)
-        if 0.01 < low < high / 1.2:
+        yield Trait("offers", "full-price", "", "buy at least four items in five at full price", rarely)
+        if 0.01 < low < high / 1.15:
             yield Trait("offers", "low-discount", "", f"save under {low:.0%} by offers", rate < low, 0.85)
     if (level := values.get("price_level")) is not None:
         cheap, dear = np.nanquantile(level, (0.3, 0.7))
@@ -122,12 +123,14 @@ def _mix(table: FeatureTable, rows: np.ndarray) -> Iterator[Trait]:
     payments = table.payments["payment"][rows].toarray()
     for name, share in zip(table.featurizer.payments.columns, _row_shares(payments).T, strict=True):
         if name != POOLED:
-            yield Trait("payment", "", f"{shortened(name)} payers", f"pay mostly by {name}", share > 0.5, 0.75)
+            yield Trait(
+                "payment", "", f"{shortened(tender(name))} payers", f"pay mostly by {tender(name)}", share > 0.5, 0.75
+            )
     categories = table.categories[rows].toarray()
     favoured = _row_shares(categories) >= np.minimum(1.5 * categories.sum(axis=0) / max(1, categories.sum()), 0.8)
     for name, holds in zip(table.featurizer.categories.columns, favoured.T, strict=True):
         if name != POOLED:
-            statement = f"give {name} well over its usual share of their purchases"
+            statement = f"buy far more {name} than is usual"
             yield Trait("category", "", f"{shortened(name)} buyers", statement, holds, 0.95)
 
 
@@ -136,14 +139,19 @@ def _measures(values: dict[str, np.ndarray], used: set[str]) -> Iterator[Trait]:
         if (name := column.removeprefix(MEASURE)) in used:
             low, high = np.nanquantile(numbers, (0.35, 0.65))
             above, below = numbers >= high if high > low else numbers > high, numbers <= low
-            words = shortened(name.replace("_", " "))
-            yield Trait(column, "", f"high {words}", f"have {name} of {_number(high)} or more", above)
-            yield Trait(column, "", f"low {words}", f"have {name} of {_number(low)} or less", below, 0.95)
+            words = shortened(name)
+            yield Trait(column, "", f"high {words}", f"have {words} of {_number(high)} or more", above)
+            yield Trait(column, "", f"low {words}", f"have {words} of {_number(low)} or less", below, 0.95)
 
 
 def shortened(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(text.replace("_", " ").split())
     return text if len(text) <= LONGEST_WORDS else text[: LONGEST_WORDS - 1] + "…"
+
+
+def tender(name: str) -> str:
+    """A payment method inside a sentence: "cash", but "WeChat"."""
+    return name.lower() if set(name.lower().split()) <= COMMON_TENDERS else name
 
 
 def _row_shares(counts: np.ndarray) -> np.ndarray:
@@ -152,3 +160,8 @@ def _row_shares(counts: np.ndarray) -> np.ndarray:
 
 def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _round_quantiles(values: np.ndarray, shares: tuple[float, ...]) -> list[float]:
+    """To two figures, so that a statement's round number is the very one that was tested."""
+    return [float(f"{value:.2g}") for value in np.quantile(values, shares)]

@@ -65,7 +65,7 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.signs_ = np.where(loadings[leading, np.arange(len(leading))] < 0, -1.0, 1.0)
         self.loadings_ = loadings * self.signs_
         self.shares_ = ((loadings * spread[:, None]) ** 2).sum(axis=0) / (spread @ spread or 1)
-        self.axes_ = self.axes_ * self.signs_[:, None]
+        self.axes_: np.ndarray = self.axes_ * self.signs_[:, None]
         default = getattr(self, "feature_names_in_", [f"column {n}" for n in range(X.shape[1])])
         self._truncate(self._fates(X, y, names or default))
         return self
@@ -141,13 +141,13 @@ class LoadingsPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return covariances
 
     def _truncate(self, fates: list[rules.Fate]) -> None:
-        for n in np.flatnonzero(self.eigenvalues_ == 0):
+        for n in np.flatnonzero(self.eigenvalues_ == 0).tolist():
             fates[n] = (False, "No variance is left")
         if self.truncation == "loadings":
             for n in [n for n, (kept, _) in enumerate(fates) if kept][self.max_components :]:
                 fates[n] = (False, f"Readable, but past the limit of {self.max_components} components")
         least = self.min_components if self.truncation == "loadings" else 1
-        for n in range(max(1, np.count_nonzero(self.eigenvalues_))):
+        for n in range(max(1, int(np.count_nonzero(self.eigenvalues_)))):
             if not fates[n][0] and sum(kept for kept, _ in fates) < least:
                 fates[n] = (True, f"Kept to have at least {least}. {fates[n][1]}")
         self.kept_, self.reasons_ = np.array([kept for kept, _ in fates]), [reason for _, reason in fates]

@@ -30,7 +30,7 @@ class OddRows(OutlierMixin, BaseEstimator):
         X = validate_data(self, X, dtype=np.float64)
         self.pca_ = clone(self.pca or LoadingsPCA()).fit(X)
         left = X - self.pca_.inverse_transform(self.pca_.project(X))
-        self.spread_ = np.maximum(left.std(axis=0), 1e-9 * X.std(axis=0)) + np.finfo(float).tiny
+        self.spread_ = np.maximum(left.std(axis=0), 1e-4 * X.std(axis=0)) + np.finfo(float).tiny
         self.offset_ = -self.limit if self.share is None else float(np.quantile(self._score(X), self.share))
         return self
 

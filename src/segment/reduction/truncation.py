@@ -19,11 +19,11 @@ def noise_floor(rows: int, features: int) -> float:
 
 def by_loadings(loadings: np.ndarray, shares: np.ndarray, rows: int, names: Sequence[str]) -> list[Fate]:
     """Keep what ties several features together more strongly than chance does."""
-    floor = noise_floor(rows, max(1, np.count_nonzero(loadings.any(axis=1))))
+    floor = noise_floor(rows, max(1, int(loadings.any(axis=1).sum())))
     fates = []
     for column, share in zip(np.abs(loadings.T), shares, strict=True):
         strength, salient = float(column @ column), int((column >= SALIENT).sum())
-        against = f"its loadings add up to {strength:.1f} features; shuffled data reaches {floor:.1f}"
+        against = f"its loadings add up to {strength:.2f} features; shuffled data reaches {floor:.2f}"
         if strength > floor and salient >= 2 and not is_lone(column):
             fates.append((True, f"Ties {salient} features together: {against}"))
         elif share >= TOO_BIG_TO_DROP:

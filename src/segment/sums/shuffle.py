@@ -5,16 +5,19 @@ import polars as pl
 from segment.sums.accumulator import sum_lines
 from segment.sums.sums import Sums
 
-MAX_LINES = 200_000
+MAX_LINES = 100_000
 
 
 def shuffled(sums: Sums, seed: int) -> Sums | None:
-    """Made from the sampled histories; None without them."""
+    """Made from the sampled histories; None without them. Each customer keeps their number of visits."""
     lines = sums.sample.lines()
     if lines.is_empty():
         return None
     lines = lines.filter(pl.col("customer").hash() % (len(lines) // MAX_LINES + 1) == 0)
-    visit = [name for name in ("customer", "day", "transaction") if name in lines.columns]
+    if lines.is_empty():
+        return None
+    keys = [name for name in ("customer", "day", "transaction") if name in lines.columns]
     # Hashes of content, unlike random draws, do not depend on the order of lines.
-    dealt = pl.struct(visit if len(visit) > 1 else lines.columns).hash(seed) % lines["customer"].n_unique()
-    return sum_lines([lines.with_columns(customer=dealt.cast(pl.String))], keep_sample=False) if len(lines) else None
+    lines = lines.with_columns(visit=pl.struct(keys if len(keys) > 1 else lines.columns).hash(seed))
+    dealt = lines.select("visit", "customer").unique().select(pl.col("visit").sort(), pl.col("customer").sort())
+    return sum_lines([lines.drop("customer").join(dealt, "visit").drop("visit")], keep_sample=False)
