@@ -40,5 +40,5 @@ def validated(lines: pl.DataFrame) -> pl.DataFrame:
 def _span(column: pl.Series) -> Span:
     if not column.dtype.is_numeric() or column.null_count() == len(column):
         return Span(None, None, column.has_nulls())
-    values = column.drop_nulls().to_numpy()
+    values = (column.drop_nulls() if column.has_nulls() else column).to_numpy()
     return Span(values.min(), values.max(), column.has_nulls())

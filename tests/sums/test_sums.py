@@ -35,6 +35,7 @@ def made_lines(count, seed=0):
 
 def test_against_polars(monkeypatch):
     monkeypatch.setattr(cells, "PENDING_ENTRIES", 300)
+    monkeypatch.setattr(cells, "STEP", 32)
     lines = made_lines(3000)
     sums, bought = sum_lines(lines.iter_slices(170)), lines.filter(pl.col("amount") > 0)
     visits = pl.struct("transaction", "day").filter(pl.col("amount") >= 0).n_unique()

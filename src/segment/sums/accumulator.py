@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from segment.errors import InputError
 from segment.schemas.lines import MEASURE
@@ -58,9 +57,11 @@ class Accumulator:
                 self._add(name, rows, lines[name].to_numpy())
         keys = visits.keys(rows, lines)[_chosen(sale)]
         self._add_visits(keys[run_starts(keys)])
-        bought = _chosen(sale & (shelf > 0))
+        bought = _chosen(is_bought := sale & (shelf > 0))
         price = shelf[bought] / np.where(quantity > 0, quantity, 1)[bought] if "amount" in columns else None
-        self._add_purchases(lines, bought, rows[bought], price)
+        if not is_bought.all():
+            lines = lines.drop("transaction", "day", "amount", "quantity", strict=False).filter(is_bought)
+        self._add_purchases(lines, rows[bought], price)
 
     def add_sums(self, sums: Sums) -> None:
         """Add other sums. Their ids and names may repeat; such rows and columns are joined."""
@@ -90,10 +91,7 @@ class Accumulator:
         for name in sorted(self._cells):
             names = HOURS if name == "hour" else self._dictionaries[name.removesuffix("_discount")].texts()
             kept, new_columns = _sorted(names)
-            table = self._cells.pop(name).table((len(ids), len(names)))
-            data, columns, ends = _reordered(table, order, new_columns)
-            tallies[name] = Tally(names.gather(kept), csr_array((data, columns, ends), shape=table.shape))
-            tallies[name].counts.sort_indices()
+            tallies[name] = Tally(names.gather(kept), self._cells.pop(name).table(new_rows, new_columns))
             if name == "category":
                 log_price = _padded(self._log_price, len(names))[kept]
         self._sample.lines()
@@ -101,13 +99,11 @@ class Accumulator:
             ids.gather(order).alias("customer_id"), self._columns, totals, tallies, log_price, keys, self._sample
         )
 
-    def _add_purchases(
-        self, lines: pl.DataFrame, bought: np.ndarray | slice, rows: np.ndarray, price: np.ndarray | None
-    ) -> None:
+    def _add_purchases(self, lines: pl.DataFrame, rows: np.ndarray, price: np.ndarray | None) -> None:
         """What only goods that were bought show; returns and free lines say nothing of taste."""
         columns, ones = frozenset(lines.columns), np.ones(len(rows))
         self._add("purchases", rows, ones)
-        weights = {name: _millionths(lines[name].to_numpy()[bought]) for name in columns & {"saved", "discount"}}
+        weights = {name: _millionths(lines[name].to_numpy()) for name in columns & {"saved", "discount"}}
         if price is not None:
             weights["log_price"] = _millionths(np.log(price))
         for name, values in weights.items():
@@ -115,9 +111,9 @@ class Accumulator:
         if "discount" in columns:
             self._add("discounted", rows, (weights["discount"] > 0).astype(float))
         for name in columns & NAMED.keys():
-            names = lines[name] if isinstance(bought, slice) else lines[name].gather(bought)
+            names = lines[name]
             named = _known(names)
-            codes = self._codes(name, names.drop_nulls())
+            codes = self._codes(name, _filled(names))
             self._table(name).add(rows[named], codes)
             if name == "category" and price is not None:
                 self._add_log_price(codes, weights["log_price"][named])
@@ -125,8 +121,8 @@ class Accumulator:
                 off = np.flatnonzero(weights["discount"][named] > 0)
                 self._table("payment_discount").add(rows[named][off], codes[off], weights["discount"][named][off])
         if "minute" in columns:
-            minutes = lines["minute"] if isinstance(bought, slice) else lines["minute"].gather(bought)
-            timed, minute = rows[_known(minutes)], minutes.drop_nulls().to_numpy().astype(np.intp)
+            minutes = lines["minute"]
+            timed, minute = rows[_known(minutes)], _filled(minutes).to_numpy().astype(np.intp)
             self._add("timed", timed, ones[: len(timed)])
             for name, wave in CLOCK.items():
                 self._add(name, timed, wave[minute])
@@ -182,6 +178,10 @@ def _known(column: pl.Series) -> np.ndarray | slice:
     return _chosen(column.is_not_null().to_numpy()) if column.null_count() else slice(None)
 
 
+def _filled(column: pl.Series) -> pl.Series:
+    return column.drop_nulls() if column.has_nulls() else column
+
+
 def _millionths(values: np.ndarray) -> np.ndarray:
     return np.rint(values * UNIT)
 
@@ -204,10 +204,3 @@ def _sorted(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
     return order, places
-
-
-def _reordered(
-    table: csr_array, order: np.ndarray, new_columns: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    table = table[order] if len(order) > 1 else table
-    return table.data, new_columns[table.indices], table.indptr

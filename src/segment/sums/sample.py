@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
 import polars as pl
 
 MAX_CUSTOMERS = 8_000
@@ -41,6 +40,6 @@ class Sample:
 
     def _chosen(self, lines: pl.DataFrame) -> pl.DataFrame:
         if self.level:
-            lines = lines[np.flatnonzero(lines["customer"].hash().to_numpy() < 2 ** (64 - self.level))]
+            lines = lines.filter(lines["customer"].hash().to_numpy() < 2 ** (64 - self.level))
         # Long strings would keep their whole batch's buffer alive.
         return lines.with_columns(pl.col(pl.String) + "")
