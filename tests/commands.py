@@ -116,10 +116,10 @@ def whole_result(folder):
     """Check that all files are of one result, and give its number of customers."""
     counts = {
         json.loads((folder / "summary.json").read_bytes())["customers"],
-        len(pl.read_csv(folder / "segments.csv")),
-        len(pl.read_parquet(folder / "segments.parquet")),
-        len(pl.read_parquet(folder / "customers.parquet")),
-        pl.read_csv(folder / "profiles.csv")["customers"].sum(),
+        len(pl.read_csv(folder / "segments.csv", glob=False)),
+        len(pl.read_parquet(folder / "segments.parquet", glob=False)),
+        len(pl.read_parquet(folder / "customers.parquet", glob=False)),
+        pl.read_csv(folder / "profiles.csv", glob=False)["customers"].sum(),
         store.load(folder).baseline.customers,
     }
     assert len(counts) == 1, counts

@@ -49,20 +49,24 @@ def test_a_stopped_run_leaves_the_last_result_and_no_process(shop, number, momen
 
 
 def test_a_full_disk_keeps_the_last_result_and_the_next_run_works(shop):
+    """First the result's disk is full, and then the workspace's too."""
     if subprocess.run([*OWN_MOUNTS, "true"], check=False).returncode:
         pytest.skip("A small disk needs user namespaces")
-    run = f"{shlex.quote(str(PROGRAMS / 'segment'))} run b.csv --k 5 --out disk"
+    run = f"{shlex.quote(str(PROGRAMS / 'segment'))} run b.csv --k 5 --out disk/out"
     script = f"""
-        mkdir disk && mount -t tmpfs -o size=4m none disk && cp -a segment-results/. disk && cp -rL disk before
-        cat /dev/zero > disk/filler; truncate -s -50K disk/filler
-        {run}; echo "status $?"; rm disk/filler; cp -rL disk after
-        {run} && cp -a disk recovered
+        mkdir disk && mount -t tmpfs -o size=40m none disk
+        cp -a segment-results disk/out && cp -a .segment disk/home && cp -rL disk/out before
+        cat /dev/zero > disk/filler 2> /dev/null; truncate -s -50K disk/filler
+        {run}; echo $?
+        SEGMENT_HOME=disk/home {run}; echo $?
+        rm disk/filler; cp -rL disk/out after
+        SEGMENT_HOME=disk/home {run} && cp -a disk/out recovered
     """
     done = subprocess.run(
-        [*OWN_MOUNTS, "sh", "-c", script], cwd=shop.folder, capture_output=True, text=True, check=True
+        [*OWN_MOUNTS, "sh", "-c", script], cwd=shop.folder, capture_output=True, text=True, check=False
     )
-    assert "status 1" in done.stdout
-    assert "Error: No space left on device" in done.stderr and "Traceback" not in done.stderr
-    published = {path: data for path, data in contents(shop.folder / "before").items() if "swap" not in path.parts[0]}
-    assert contents(shop.folder / "after") == published
+    assert done.stdout.split()[:2] == ["1", "1"]
+    errors = [line for line in done.stderr.splitlines() if "rror" in line]
+    assert len(errors) == 2 and all(line.startswith("Error: No space left on device") for line in errors), errors
+    assert contents(shop.folder / "after") == contents(shop.folder / "before")
     assert whole_result(shop.folder / "recovered")

@@ -57,6 +57,7 @@ def run_flow(name: str, **parameters: Any) -> None:
 def _show_progress_only() -> None:
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
+    logging.raiseExceptions = False  # or Prefect prints each log line that its server did not take
     progress = logging.getLogger("segment.progress")
     progress.handlers = [logging.StreamHandler(sys.stderr)]
     progress.propagate = False

@@ -1,5 +1,6 @@
 """A result folder: which files in it are ours, and replacing them."""
 
+import errno
 import json
 import os
 import stat
@@ -12,7 +13,7 @@ from typing import Any
 import xxhash
 from filelock import FileLock
 
-from segment.errors import InputError
+from segment.errors import InputError, SegmentError
 from segment.outputs.swap import WORK, draft_folder, files_in, settle, swap
 
 MANIFEST = ".segment-files.json"
@@ -42,9 +43,6 @@ class ResultFolder:
         """What was noted with the result that stands here, if any does."""
         return dict(self._manifest().get("origin", {}))
 
-    def own_files(self) -> list[Path]:
-        return [self.path / name for name in self._manifest().get("files", {})]
-
     def check(self, also: Iterable[str] = ()) -> None:
         """Refuse a folder that cannot take a result. Creates nothing."""
         try:
@@ -56,7 +54,8 @@ class ResultFolder:
             with self._locked() if in_use else nullcontext():
                 self._refuse_foreign([*ALWAYS_WRITTEN, *also])
         except OSError as error:
-            raise InputError(f"Cannot write results to {self.path}: {error.strerror}. Choose another --out.") from None
+            fault = SegmentError if error.errno == errno.ENOSPC else InputError
+            raise fault(f"Cannot write results to {self.path}: {error.strerror}. Choose another --out.") from None
 
     @contextmanager
     def draft(self) -> Iterator[Path]:

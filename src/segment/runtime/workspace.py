@@ -1,21 +1,26 @@
 """The folder that holds the embedded stores and what Segment remembers between runs."""
 
+import errno
 import os
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from segment.errors import InputError
+from segment.errors import InputError, SegmentError
 
 
 @dataclass(frozen=True)
 class Workspace:
     root: Path
 
+    @staticmethod
+    def location() -> Path:
+        return Path(os.environ.get("SEGMENT_HOME") or ".segment").expanduser().resolve()
+
     @classmethod
     def open(cls) -> "Workspace":
-        """`$SEGMENT_HOME` or `./.segment`, made private to this user if it is new."""
-        root = Path(os.environ.get("SEGMENT_HOME") or ".segment").expanduser().resolve()
+        """The workspace, made private to this user if it is new."""
+        root = cls.location()
         workspace = cls(root)
         try:
             if not root.is_dir():
@@ -25,7 +30,7 @@ class Workspace:
                 (root / name).mkdir(mode=0o700, exist_ok=True)
             workspace.log("errors").touch()
         except OSError as error:
-            raise InputError(
+            raise (SegmentError if error.errno == errno.ENOSPC else InputError)(
                 f"Cannot write the workspace {root}: {error.strerror}. Set SEGMENT_HOME to a writable folder."
             ) from None
         return workspace
