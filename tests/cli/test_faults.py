@@ -55,7 +55,8 @@ def test_a_full_disk_keeps_the_last_result_and_the_next_run_works(shop):
     run = f"{shlex.quote(str(PROGRAMS / 'segment'))} run b.csv --k 5 --out disk/out"
     script = f"""
         mkdir disk && mount -t tmpfs -o size=40m none disk
-        cp -a segment-results disk/out && cp -a .segment disk/home && cp -rL disk/out before
+        cp -a segment-results disk/out && rm -rf disk/out/.segment-swap
+        cp -a .segment disk/home && cp -rL disk/out before
         cat /dev/zero > disk/filler 2> /dev/null; truncate -s -50K disk/filler
         {run}; echo $?
         SEGMENT_HOME=disk/home {run}; echo $?
