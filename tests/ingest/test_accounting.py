@@ -181,3 +181,21 @@ def test_the_schema_holds_only_ranges():
     assert all(
         check.name.startswith(("less_than", "greater_than")) for c in schema.columns.values() for check in c.checks
     )
+
+
+@pytest.mark.parametrize(
+    ("changed", "warning"),
+    [
+        (lambda line: {"customer": f"6.2{line['customer'][2:]}E+15"}, "rounded ids"),
+        (lambda line: {"customer": "0"} if line["row"] % 3 == 0 else {}, "33% of the rows"),
+        (lambda line: {"net": -line["net"]}, "returns outweigh"),
+    ],
+)
+def test_what_looks_wrong_is_pointed_out(text, changed, warning):
+    assert not text(export()).ledger.notes
+    assert warning in " ".join(text(export(lines=[line | changed(line) for line in LINES])).ledger.notes)
+
+
+def test_a_refusal_lists_the_headers_and_no_row(text):
+    with pytest.raises(InputError, match="Its columns are: wer, wo, a, b, c"):
+        text("wer,wo,a,b,c\nAnn Sales Manager,Store 5,1,2,3\n")

@@ -159,3 +159,11 @@ def test_hints_read_one_customer_as_in_the_batch(text, write):
         alone = reading(write(layout + rows[0]), hints=batch.ledger.conventions)
         assert spend(alone) == {"A": spend(batch)["A"]} == {"A": 2376}
         assert (alone.ledger.period[0], alone.sums.columns) == (batch.ledger.period[0], batch.sums.columns)
+
+
+def test_results_beside_the_exports_are_not_read(write, tmp_path):
+    write(export())
+    write(export(lines=LINES[:5]), "rejected.csv")
+    write(export(lines=LINES[:6]), "model/lines.csv")
+    write('{"files": ["rejected.csv", "model/lines.csv"]}', ".segment-files.json")
+    assert reading(tmp_path).ledger.files == reading(str(tmp_path / "*.csv")).ledger.files == ["sales.csv"]

@@ -110,12 +110,12 @@ def _joined(families: list[Family]) -> tuple[list[Family], list[str]]:
 
     finest, notes = max(range(len(families)), key=fineness), []
     main, lines, others = families[finest], views[finest], [n for n in range(len(families)) if n != finest]
-    for index in others * 2:  # a customer's row is found through the order's
+    for index in others * 3:  # a customer's row is found through the order's
         if index in others and (lookup := find_lookup(lines, views[index], main.settings.columns.values())):
             main = replace(main, tables=[Joined(table, lookup) for table in main.tables])
             lines = Candidate(main.name, main.tables, main.sample)
             added = ", ".join(map(repr, lookup.rows.columns))
-            notes.append(f"{added} is looked up in {_names(families[index])}, by {lookup.key!r}.")
+            notes.append(f"{_names(families[index])} adds {added} to each line, by {lookup.key!r}.")
             others.remove(index)
     return [main, *(families[index] for index in others)], notes
 

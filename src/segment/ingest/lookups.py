@@ -16,6 +16,7 @@ from segment.ingest.vocabulary import concepts, header_key, ranks
 OFFERS = {
     "transaction": ("customer", "timestamp", "time", "payment", "store", "status", "cancelled", "currency"),
     "product": ("category", "unit_price"),
+    "category": ("category",),
     "customer": ("customer",),
 }
 LOOKUP_BYTES = 2**30
@@ -62,6 +63,8 @@ def _wanted(lines: Candidate, other: Candidate, role: str, named: Collection[str
     def is_lacking(offer: str) -> bool:
         if role == "customer":  # where `customer_id` is new for every order
             return "unique" in concepts(other.roles[offer])
+        if role == "category":  # its name in place of its number
+            return "id" in concepts(lines.roles.get(role, "")) - concepts(other.roles[offer])
         return offer not in lines.roles and not (offer == "unit_price" and "amount" in lines.roles)
 
     offered = {other.roles[offer] for offer in OFFERS[role] if offer in other.roles and is_lacking(offer)}

@@ -1,5 +1,6 @@
 """What was decided about an export, in words. No note holds a customer's id or a row's cells."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,6 +23,8 @@ DISCOUNTS = {
     "flag": "a yes or no",
     "name": "a promotion's name, so any entry counts as a discount",
 }
+ROUNDED_ID = re.compile(r"\d[.,]\d{1,6}E\+\d\d", re.I)
+MANY_CUSTOMERS = 20
 QUIET_HOURS = 6
 ENOUGH_TIMES = 200
 
@@ -29,6 +32,7 @@ ENOUGH_TIMES = 200
 def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, settings: Settings) -> Iterator[str]:
     if total.noise_rows:
         yield f"Totals, repeated headers and remarks are not counted as rows; there were {total.noise_rows:,}."
+    yield from _suspicions(plan, sums)
     if plan.layout == "table":
         yield f"Each row is one customer, described by {len(plan.spread)} columns of numbers."
         return
@@ -39,6 +43,22 @@ def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, se
         yield f"There is no category column, so the products in {plan.roles['product']!r} stand for categories."
     yield from _money(plan, conventions, total.evidence)
     yield from _time(plan, conventions, total, sums, settings)
+
+
+def _suspicions(plan: Plan, sums: Sums) -> Iterator[str]:
+    lines, header = sums.totals["lines"], plan.roles["customer"]
+    if any(map(ROUNDED_ID.fullmatch, sums.customers.gather_every(len(sums) // 200 + 1).to_list())):
+        yield (
+            f"A spreadsheet has rounded ids in {header!r} to the form 1.23457E+15, so different customers may have "
+            "become one. Export the file again without opening it."
+        )
+    if len(sums) >= MANY_CUSTOMERS and lines.max() > lines.sum() / 4:
+        yield (
+            f"One id in {header!r} has {lines.max() / lines.sum():.0%} of the rows. "
+            "If it stands for customers without a card, empty those cells."
+        )
+    if len(sums) >= MANY_CUSTOMERS and "amount" in sums.totals and sums.totals["amount"].sum() < 0:
+        yield "The returns outweigh the sales. If the export writes sales as negative numbers, turn its signs round."
 
 
 def _money(plan: Plan, conventions: Conventions, evidence: Evidence) -> Iterator[str]:

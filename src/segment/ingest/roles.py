@@ -237,6 +237,7 @@ CHECKS: dict[str, Callable[[Column], bool]] = {
     "timestamp": lambda column: column.is_date,
     "time": lambda column: column.has_clock,
     "category": _is_label,
+    "product": lambda column: column.concepts != {"line"} or not column.is_numeric,
     "payment": lambda column: _is_place(column) and (not column.is_numeric or column.distinct <= 20),
     "store": _is_place,
     "status": _is_status,

@@ -18,6 +18,7 @@ from segment.ingest.tables.table import OVERFLOW, Table
 
 SEPARATORS = (",", ";", "\t", "|")
 RARE_SEPARATORS = ("，", "^", "~", "\x01", " ")
+WIDE_ENOUGH = 5  # cells in a header, beyond which a usual separator is the right one
 HEAD_BYTES = 2**16
 LONE_RETURN = re.compile(rb"\r(?!\n)")
 
@@ -146,7 +147,8 @@ def sniff(file: TextFile, separator: str | None, wanted: Collection[str], known:
         if not dialect.starts and dialect.headers and tuple(lines[: len(dialect.preamble)]) == dialect.preamble:
             return dialect
     choices = [_under(Dialect(each), lines, wanted, file.name) for each in ([separator] if separator else SEPARATORS)]
-    if not separator and max(score for score, _ in choices) < (2, 0):
+    best = max(score for score, _ in choices)
+    if not separator and best < (2, 0) and best[1] < WIDE_ENOUGH:
         choices.append(_aligned(lines, wanted, file.name))
         choices += [_under(Dialect(each), lines, wanted, file.name) for each in RARE_SEPARATORS]
         choices[-1] = ((choices[-1][0][0] - 1, 0), choices[-1][1])  # any sentence splits at its spaces

@@ -1,6 +1,7 @@
 """From files, folders and globs to the tables in them. A file's format is told from its content."""
 
 import glob
+import json
 import os
 import re
 import zipfile
@@ -21,6 +22,7 @@ DATA_NAME = re.compile(
     re.I,
 )
 WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.I)
+RESULT_LIST = ".segment-files.json"
 HIDDEN = (".", "~$", "__")
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -119,8 +121,8 @@ def _wraps_rows(start: str) -> bool:
 
 def _data_files(path: Path, any_suffix: bool = False) -> Iterator[Path]:
     if path.is_file():
-        if (any_suffix or DATA_NAME.search(path.name)) and not path.name.startswith(HIDDEN):
-            yield from () if _is_result(path.parent) else [path]
+        is_data = (any_suffix or DATA_NAME.search(path.name)) and not path.name.startswith(HIDDEN)
+        yield from [path] if is_data and not _is_result(path) else []
     elif path.is_dir() and not _is_result(path):
         try:
             children = sorted(path.iterdir())
@@ -131,5 +133,10 @@ def _data_files(path: Path, any_suffix: bool = False) -> Iterator[Path]:
                 yield from _data_files(child)
 
 
-def _is_result(folder: Path) -> bool:
-    return (folder / "summary.json").exists() and (folder / "profiles.csv").exists()
+def _is_result(path: Path) -> bool:
+    """Whether Segment wrote this file or folder itself, going by the list that it leaves in a result folder."""
+    try:
+        names = json.loads((path.parent / RESULT_LIST).read_bytes())["files"]
+    except (OSError, ValueError, KeyError):
+        return False
+    return any(Path(name).parts[0] == path.name for name in names)
