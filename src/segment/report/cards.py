@@ -69,8 +69,9 @@ def _figures(profile: Profile, result: Result, money: Money) -> Iterator[Figure]
         del wordings["discount_rate"]
     for key, (name, written) in wordings.items():
         if key in own and (own[key] or usual[key]):
-            whole = written is money and max(own[key], usual[key]) >= 100 and min(own[key], usual[key]) >= 10
-            yield _figure(name, own[key], usual[key], money.whole if whole else written)
+            if written is money:  # the same decimals on every card
+                written = money.whole if usual[key] >= 100 else money.exact
+            yield _figure(name, own[key], usual[key], written)
     for name in leading_measures(profile, result.profiles, result.everyone)[:MOST_MEASURES]:
         yield _figure(label(name.replace("_", " "), 40), profile.measures[name], result.everyone.measures[name], number)
 

@@ -1,5 +1,6 @@
 """A map of customers, counted into cells so that no dot stands for a known person."""
 
+import warnings
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import combinations, product
@@ -15,7 +16,7 @@ from segment.result import Result
 
 WIDTH, HEIGHT, MARGIN, MARK = 600, 440, 16, 28
 FEWEST = 20
-SAMPLES = {"pca": 30_000, "tsne": 2_000, "umap": 4_000}
+SAMPLES = {"pca": 30_000, "tsne": 2_000, "umap": 2_000}
 AXES_TRIED = 5
 ROW_HEIGHT = 3**0.5 / 2  # of hexagonal cells, in cell widths
 
@@ -64,11 +65,11 @@ def customer_map(result: Result) -> CustomerMap | None:
 
 def _embedded(scores: np.ndarray, method: str, seed: int) -> np.ndarray:
     neighbours = min(30, len(scores) // 4)
-    with one_thread():
+    with one_thread(), warnings.catch_warnings(action="ignore", category=FutureWarning):
         if method == "umap":
             from umap import UMAP
 
-            return UMAP(neighbours, min_dist=0.3, init="pca", random_state=seed, n_jobs=1).fit_transform(scores)
+            return UMAP(neighbours, min_dist=0.6, init="pca", random_state=seed, n_jobs=1).fit_transform(scores)
         from sklearn.manifold import TSNE
 
         return TSNE(perplexity=neighbours, max_iter=500, random_state=seed).fit_transform(scores)

@@ -36,7 +36,7 @@ HEADERS = {
     "rfm": "RFM",
     "psi": "PSI",
 }
-NARROWEST, WIDEST = 11, 56  # letters
+NARROWEST, WIDEST = 11, 90  # letters
 LINE = 15  # points
 HEADER = {"bold": True, "font_color": "#FFFFFF", "bg_color": "#27496D", "text_wrap": True}
 LEFT: dict[str, Any] = {"align": "left", "indent": 1}

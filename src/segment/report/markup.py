@@ -47,6 +47,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         finalize=_finished,
         lstrip_blocks=True,
+        optimized=False,  # each template is filled once, so compiling is the cost
     )
     wording = (
         words.label,

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from segment.backtest import MEAN, Backtest
 from segment.clustering.trust import STABLE, UNTRUSTED
-from segment.report.words import counted, fixed, joined, label, percent, times
+from segment.report.words import counted, fixed, joined, label, percent
 from segment.result import Result
 
 LEVEL = 0.005  # of variance explained: a smaller gap to RFM is a draw
@@ -31,7 +31,7 @@ VERDICTS = {
     "continuum": Point(
         "fair",
         "Useful cuts, soft edges",
-        "Many customers lie between segments. Use the segments as you would age bands.",
+        "Some or all segments blend into each other. Use them as you would age bands.",
     ),
     "unreliable": Point(
         "poor", "Not reliable", "Another sample of customers gives other segments. Don't set a budget by these."
@@ -101,8 +101,8 @@ def _findings(result: Result) -> Iterator[str]:
         yield f"Of the customers seen before, {percent(moved) if moved else 'none'} have changed segment."
     elif len(pairs := result.bundles.table):
         pair = pairs.iloc[0]
-        both = f"{label(pair.category_a)} with {label(pair.category_b)}"
-        yield f"The best bundle is {both}: {times(pair.lift)} as many customers buy both as would by chance."
+        both = f"{label(pair.category_a, 40)} with {label(pair.category_b, 40)}"
+        yield f"The best bundle is {both}: {counted(pair.a_only + pair.b_only, 'customer')} buy only half of it."
 
 
 def _points(result: Result) -> Iterator[Point]:
@@ -110,7 +110,10 @@ def _points(result: Result) -> Iterator[Point]:
         stability = fmean(segment.stability for segment in result.model.segments)
         null = result.model.evidence.null_stability
         text = f"Redone on other samples, segments match {stability:.0%}. Data with no groups gives {null:.0%}."
-        yield Point(steadiness(stability).tone, steadiness(stability).title, text)
+        rating = steadiness(stability)
+        if rating.tone == "good" and stability <= null:
+            rating = Point("fair", "Stable, as any cut would be", "")
+        yield Point(rating.tone, rating.title, text)
     clear = 1 - sum(result.flags.values()) / result.everyone.customers
     yield Point(_tone(clear, 0.75, 0.4), f"{percent(clear)} clearly placed", _doubts(result))
     if result.backtest:
