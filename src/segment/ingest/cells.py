@@ -36,6 +36,11 @@ def trimmed(column: pl.Series) -> pl.Series:
     return column.set(column == "", None)
 
 
+def probe(column: pl.Series, count: int) -> list[Any]:
+    """At most `count` cells from all over a column."""
+    return (column if len(column) <= count else column.gather_every(len(column) // count + 1)).to_list()
+
+
 def distinct_cells(column: pl.Series) -> tuple[pl.Series, np.ndarray]:
     """The distinct cells, null among them, and which of them each row holds."""
     dictionary = Dictionary()

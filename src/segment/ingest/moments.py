@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from segment.ingest import dates
-from segment.ingest.cells import distinct_cells, each_distinct, text, trimmed
+from segment.ingest.cells import distinct_cells, each_distinct, probe, text, trimmed
 from segment.ingest.evidence import Conventions, Evidence
 from segment.ingest.vocabulary import BLANK
 from segment.schemas.lines import FIRST_DAY, LAST_DAY
@@ -82,7 +82,7 @@ def to_zone(moments: Moments, zone: str) -> None:
 
 
 def _witness_iso(column: pl.Series, evidence: Evidence) -> None:
-    for cell in column.gather_every(len(column) // PROBED_CELLS + 1).to_list():
+    for cell in probe(column, PROBED_CELLS):
         if cell and cell[4:8:3] == "--":
             evidence["iso|late" if cell[8:10] > "12" else "iso|early"] += 1
 
@@ -113,7 +113,7 @@ def _typed(column: pl.Series) -> Moments:
 
 
 def _like_the_first(column: pl.Series, conventions: Conventions, evidence: Evidence) -> Moments:
-    probed = [cell for cell in column.gather_every(len(column) // 20 + 1).to_list() if cell]
+    probed = [cell for cell in probe(column, 20) if cell]
     shape = next(filter(None, map(SHAPE.fullmatch, probed)), None)
     is_padded = shape and all(len(cell) == len(shape[0]) for cell in probed) and "m" not in shape[0].lower()
     if not is_padded and any(map(DATE_THEN_CLOCK.fullmatch, probed)):

@@ -29,7 +29,7 @@ def find_noise(raw: pl.DataFrame, fields: Fields, plan: Plan) -> tuple[np.ndarra
         for role in {"category", "product"} & fields.labels.keys():
             if fields.labels[role].null_count():
                 suspect |= fields.labels[role].is_null().to_numpy()
-        if "transaction" in fields.labels:  # a dated row of an order is a sale
+        if "transaction" in fields.labels and suspect.any():  # a dated row of an order is a sale
             suspect &= undated | fields.labels["transaction"].is_null().to_numpy()
     rows = np.flatnonzero(suspect)
     if not len(rows):

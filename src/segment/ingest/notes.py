@@ -7,6 +7,7 @@ import numpy as np
 
 from segment.config import Settings
 from segment.ingest.account import Account
+from segment.ingest.cells import probe
 from segment.ingest.evidence import Conventions, Evidence, findings
 from segment.ingest.money import FLAGS
 from segment.ingest.plan import Plan
@@ -47,7 +48,7 @@ def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, se
 
 def _suspicions(plan: Plan, sums: Sums) -> Iterator[str]:
     lines, header = sums.totals["lines"], plan.roles["customer"]
-    if any(map(ROUNDED_ID.fullmatch, sums.customers.gather_every(len(sums) // 200 + 1).to_list())):
+    if any(map(ROUNDED_ID.fullmatch, probe(sums.customers, 200))):
         yield (
             f"A spreadsheet has rounded ids in {header!r} to the form 1.23457E+15, so different customers may have "
             "become one. Export the file again without opening it."

@@ -87,13 +87,16 @@ class Accumulator:
         order, new_rows = _sorted(ids)
         totals = {name: _padded(self._totals.pop(name), len(ids))[order] for name in sorted(self._totals)}
         keys = visits.distinct(np.concatenate([visits.moved(self._visits.pop(), new_rows) for _ in self._visits[:]]))
-        tallies, log_price = {}, np.zeros(0)
-        for name in sorted(self._cells):
-            names = HOURS if name == "hour" else self._dictionaries[name.removesuffix("_discount")].texts()
-            kept, new_columns = _sorted(names)
-            tallies[name] = Tally(names.gather(kept), self._cells.pop(name).table(new_rows, new_columns))
+        tallies, log_price, columns = {}, np.zeros(0), {"hour": (HOURS, np.arange(len(HOURS)))}
+        for name in NAMED.keys() & self._cells.keys():
+            names = self._dictionaries[name].texts()
+            kept, places = _sorted(names)
+            columns[name] = names.gather(kept), places
             if name == "category":
                 log_price = _padded(self._log_price, len(names))[kept]
+        for name in sorted(self._cells):
+            names, places = columns[name.removesuffix("_discount")]
+            tallies[name] = Tally(names, self._cells.pop(name).table(new_rows, places))
         self._sample.lines()
         return Sums(
             ids.gather(order).alias("customer_id"), self._columns, totals, tallies, log_price, keys, self._sample
@@ -200,7 +203,7 @@ def _with_room(total: np.ndarray, dictionary: Dictionary) -> np.ndarray:
 
 def _sorted(texts: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The codes in the order of their texts, and each code's place in that order."""
-    order = texts.arg_sort().to_numpy().astype(np.intp)
+    order = texts.arg_sort().to_numpy().astype(np.intp) if len(texts) > 1 else np.arange(len(texts))
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
     return order, places

@@ -29,7 +29,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str], name: str) -> Head
         roles = {min(ranks, key=ranks.__getitem__) for cell in words if (ranks := vocabulary.ranks(cell))}
         named = 2 * len(keys & {vocabulary.header_key(cell) for cell in cells})
         score = (len(roles) + named if len(cells) > 1 or named else 0, len(cells))
-        if score[0] == 1 and len(words) < len(cells):
+        if len(words) < len(cells) and not named and score[0] < 2 + (len(cells) <= best.score[1]):
             score = (0, len(cells))  # a row of data with a word such as "Sale" in it
         if score > best.score and (score[0] > best.score[0] or len(words) == len(cells) or not best.names):
             best = Header(index, _names(row, rows[index - 1] if index else []), score)
