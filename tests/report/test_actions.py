@@ -86,3 +86,10 @@ def test_each_of_the_demos_segments_gets_its_own_action(result_of):
 def test_returns_and_zeros_still_give_an_action(numbers, everyone_too):
     everyone = Profile(0, "All customers", 1_000, 1.0, USUAL | (numbers if everyone_too else {}))
     assert len(choose_actions([segment(1, **numbers), segment(2)], everyone, [], Money(None))) == 2
+
+
+@pytest.mark.parametrize(("prospects", "bundle"), [(30, None), (300, 1)])
+def test_a_bundle_needs_enough_prospects_in_the_segment(prospects, bundle):
+    pair = {"category_a": "Tea", "category_b": "Cups", "lift": 3.0, "a_only": prospects, "b_only": prospects}
+    chosen = choose_actions([segment(1), segment(2)], EVERYONE, [pair | {"segment": 1}], Money(None))
+    assert chosen[1].play.bundle == bundle

@@ -13,6 +13,7 @@ LEAST_GAP = 0.02  # between two rates, for their ratio to mean something
 STANDS_OUT = 1.3
 WIDELY_BOUGHT = 0.2  # of a segment's members
 WORTH_NAMING = 0.001  # of all sales
+PROSPECTS = 100  # expected within one segment, for a bundle to be worth a campaign there
 NAME = 40
 
 
@@ -165,7 +166,7 @@ def by_price(c: Comparison) -> Iterator[Play]:
 
 def by_goods(c: Comparison, bundles: list[dict[Any, Any]]) -> Iterator[Play]:
     for place, pair in enumerate(bundles, 1):
-        if pair["segment"] == c.own.id:
+        if pair["segment"] == c.own.id and (pair["a_only"] + pair["b_only"]) * c.own.customer_share >= PROSPECTS:
             yield Play(
                 f"Bundle {label(pair['category_a'], NAME)} with {label(pair['category_b'], NAME)}",
                 f"{times(pair['lift'])} as many customers buy both as would by chance, and more of them are in this "
