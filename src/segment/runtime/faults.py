@@ -1,5 +1,7 @@
 """Turn any exception into one message that is fit for a terminal and for Prefect's store."""
 
+import errno
+import os
 import shutil
 import traceback
 from datetime import datetime
@@ -8,6 +10,7 @@ from segment.errors import InputError, SegmentError
 from segment.runtime.redaction import redact
 from segment.runtime.workspace import Workspace
 
+NO_SPACE = os.strerror(errno.ENOSPC)
 NEARLY_NO_BYTES = 2**20
 
 
@@ -21,10 +24,12 @@ def explain(error: BaseException) -> SegmentError:
     if isinstance(error, OSError):
         where = f": {error.filename}" if error.filename else ""
         return SegmentError(redact(f"{error.strerror or error}{where}"))
+    if NO_SPACE in str(error):  # Polars and XlsxWriter wrap it in errors of their own
+        return SegmentError(f"{NO_SPACE}.")
     from httpx import HTTPError
 
     if _workspace_is_full():  # the stores report it in their own words, or as a server error
-        return SegmentError(f"No space left on device: {Workspace.location()}")
+        return SegmentError(f"{NO_SPACE}: {Workspace.location()}")
     if isinstance(error, HTTPError):
         return SegmentError(f"The Prefect server failed ({type(error).__name__}).{_keep_traceback(error)}")
     return SegmentError(f"Unexpected {type(error).__name__}.{_keep_traceback(error)}")
