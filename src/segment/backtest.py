@@ -1,6 +1,6 @@
 """Fit on the earlier half of the period, and see what the segments foretell of the later half, beside RFM."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -16,6 +16,7 @@ from segment.model.features import fit_features
 from segment.model.fitting import fit_partition, fit_space
 from segment.model.space import one_thread
 from segment.sums import Sums, fold_spellings, id_key, sum_lines
+from segment.sums.sample import Sample
 
 MIN_DAYS, MIN_CUSTOMERS = 56, 100
 MOST_CATEGORIES = 300
@@ -44,10 +45,9 @@ def backtest(sums: Sums, settings: Settings, k: int) -> Backtest | None:
     if last - first < MIN_DAYS:
         return None
     middle = (first + last + 1) // 2
-    early, late = (
-        fold_spellings(sum_lines(half.iter_slices(250_000), keep_sample=False))
-        for half in (lines.filter(pl.col("day") < middle), lines.filter(pl.col("day") >= middle))
-    )
+    halves = lines.filter(pl.col("day") < middle), lines.filter(pl.col("day") >= middle)
+    early, late = (fold_spellings(sum_lines(half.iter_slices(250_000), keep_sample=False)) for half in halves)
+    early = replace(early, sample=Sample(parts=[halves[0]]))
     later_rows = _rows_in(early.customers, late.customers)
     if np.count_nonzero(later_rows >= 0) < max(MIN_CUSTOMERS, 5 * k):
         return None

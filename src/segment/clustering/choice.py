@@ -10,7 +10,7 @@ from segment.clustering.valleys import valleys
 
 SEARCH_CUSTOMERS = 4_000
 SEPARATE = 0.75  # a valley at or under this separates two segments
-MOSTLY_SEPARATE = 0.62  # the mean valley up to which the groups are followed
+MOSTLY_SEPARATE = 0.68  # the mean valley up to which the groups are followed
 WORTH_A_SEGMENT = 0.2  # the separation that one more segment must add
 ARTEFACT_MARGIN = 0.2
 SMALLEST, LARGEST = 0.01, 0.88

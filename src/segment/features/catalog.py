@@ -38,6 +38,10 @@ KINDS = {
 }
 
 
+# Where discount use is mostly chance, or unknown, the weights give way to these: little else foretells more than RFM.
+RFM_WEIGHTS = {"spend": 1.1, "visits": 1.1, "recency": 0.6, "discount_rate": 0.35, "discounted": 0.2}
+
+
 @dataclass(frozen=True)
 class Feature:
     kind: str

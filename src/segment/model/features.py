@@ -10,6 +10,7 @@ from segment.errors import InputError
 from segment.features.featurizer import FeatureTable, Featurizer
 from segment.features.habits import Habits
 from segment.sums import Sums
+from segment.sums.shuffle import shuffled
 
 MIN_CUSTOMERS = 10
 FIT_CUSTOMERS, FIT_CELLS = 30_000, 6_000_000  # more would change nothing that a marketer could see
@@ -26,6 +27,20 @@ class Features:
     def smoothed(self, visits: float) -> "Features":
         table = replace(self.table, featurizer=replace(self.table.featurizer, smoothing=visits))
         return replace(self, table=table, matrix=table.matrix(self.rows))
+
+    def by_chance(self, seed: int) -> np.ndarray | None:
+        """The features of a shop whose visits are dealt to its customers at random."""
+        habits = self.table.habits
+        sums = None if habits.from_table else shuffled(habits.sums, seed)
+        return None if sums is None else self.table.featurizer.table(Habits.of(sums, self.as_of)).matrix(slice(None))
+
+    def habit_share(self, kind: str, seed: int) -> float:
+        """How much of a feature's variance chance does not account for. 0 where there is no such feature."""
+        columns = [feature.kind == kind for feature in self.table.featurizer.features]
+        variance = self.matrix[:, columns].var(axis=0).sum()
+        if variance < 1e-12 or (by_chance := self.by_chance(seed)) is None:
+            return 0.0
+        return float(1 - by_chance[:, columns].var(axis=0).sum() / variance)
 
 
 def sample_rows(customers: int, most: int, seed: int) -> np.ndarray:

@@ -41,9 +41,11 @@ def fit_space(features: Features, settings: Settings) -> Reduced:
     catalog, balance = features.table.featurizer.features, settings.scaling.balance
     with one_thread():
         search = groups.scout(features, settings) if balance else None
+        discount_habit = 1.0
         if search and not search.found:
             features = features.smoothed(SMOOTHING)
-        scaler = scaler_for(catalog, settings.scaling).fit(features.matrix)
+            discount_habit = features.habit_share("discount_rate", settings.seed)
+        scaler = scaler_for(catalog, settings.scaling, discount_habit).fit(features.matrix)
         z_scores = scaler.z_scores(features.matrix)
         usual = ordinary(z_scores, catalog) if balance else slice(None)
         z_scores = z_scores[usual]

@@ -10,11 +10,9 @@ from segment.clustering.choice import SEARCH_CUSTOMERS, Search, search_groups
 from segment.config import Settings
 from segment.errors import InputError
 from segment.features.catalog import Feature
-from segment.features.habits import Habits
 from segment.model.features import Features
 from segment.model.standardising import CLIP, less_group_means, ordinary, scaler_for
 from segment.reduction.loadings_pca import LoadingsPCA
-from segment.sums.shuffle import shuffled
 
 VIEW_COMPONENTS = 16
 CUSTOMERS_PER_COMPONENT = 15
@@ -49,11 +47,8 @@ def search(scores: np.ndarray, features: Features, project: Project, settings: S
 
     @cache
     def by_chance() -> np.ndarray | None:
-        table = features.table
-        sums = None if table.habits.from_table else shuffled(table.habits.sums, settings.seed)
-        if sums is None:
-            return None
-        return project(table.featurizer.table(Habits.of(sums, features.as_of)).matrix(slice(None)))
+        matrix = features.by_chance(settings.seed)
+        return None if matrix is None else project(matrix)
 
     counts = range(settings.k or 2, most + 1)
     return search_groups(scores, counts, settings.seed, settings.scaling.balance, by_chance)

@@ -3,15 +3,17 @@
 import numpy as np
 
 from segment.config.settings import Scaling
-from segment.features.catalog import KINDS, Feature
+from segment.features.catalog import KINDS, RFM_WEIGHTS, Feature
 from segment.features.scaling import BlockScaler
 
 CLIP = 3.0
 EXTREME, MOST_EXTREME = 4.5, 0.02  # spreads above the mean; the share of customers that is still "a few"
 LEAST_WITHIN = 0.05
+HABIT = (0.15, 0.5)  # discount use counts least under the first, and fully from the second
 
 
-def scaler_for(features: list[Feature], scaling: Scaling) -> BlockScaler:
+def scaler_for(features: list[Feature], scaling: Scaling, discount_habit: float = 1.0) -> BlockScaler:
+    """`discount_habit` is the share of the variance in discount use that is habit and not chance."""
     scaler = BlockScaler(
         log=[feature.log for feature in features],
         by_row=[scaling.rows and feature.kind in ("category", "measure") for feature in features],
@@ -20,7 +22,9 @@ def scaler_for(features: list[Feature], scaling: Scaling) -> BlockScaler:
     if scaling.balance:
         # Balancing lone columns one by one would z-score those that were to be left as they are.
         groups = [each.block if each.block in scaling.unscaled else each.group for each in features]
-        scaler.set_params(clip=CLIP, groups=groups, weights=[KINDS[feature.kind].weight for feature in features])
+        usual = [(each.kind, KINDS[each.kind].weight) for each in features]
+        weights = [float(np.interp(discount_habit, HABIT, (RFM_WEIGHTS.get(kind, w), w))) for kind, w in usual]
+        scaler.set_params(clip=CLIP, groups=groups, weights=weights)
     return scaler
 
 
