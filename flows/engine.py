@@ -101,8 +101,6 @@ def _prefect_api() -> Iterator[None]:
             require_api()
             yield
             return
-        running.start_prefect()
-        running.start_mlflow()
         with temporary_settings({PREFECT_API_URL: running.prefect_api()}):
             try:
                 yield

@@ -17,6 +17,7 @@ from segment.runtime.faults import explain
 from segment.runtime.history import History
 from segment.runtime.services import Services, services
 
+SMALL_BYTES = 30_000_000
 Inputs = str | Path | list[str | Path] | None
 Overrides = Settings | dict[str, Any] | None
 
@@ -57,13 +58,18 @@ def job_for(settings: Settings, scheduled: bool = False) -> Iterator[Job]:
     """Start the services, check what can be checked before any work, and raise the alarm on failure."""
     try:
         with services() as running, _one_at_a_time(running, scheduled):
-            running.start_mlflow()
             preflight(settings)
+            if all(map(_is_small, settings.inputs)):  # reading more takes every core, so MLflow then loads afterwards
+                running.start_mlflow()
             yield Job(settings, running, scheduled)
     except Exception as error:
         fault = explain(error)
         alert(settings, FAILURE, str(fault))
         raise fault from None
+
+
+def _is_small(name: str) -> bool:
+    return Path(name).is_file() and Path(name).stat().st_size < SMALL_BYTES
 
 
 @contextmanager

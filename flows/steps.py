@@ -24,7 +24,9 @@ score = step("Assigning customers")(pipeline.score)
 def ingest(job: Job, **options: Any) -> Reading:
     with mapper_for(job.settings) as mapper:
         cache = job.services.workspace.cache(job.model_name) if job.scheduled else None
-        return read(None, job.settings, mapper=mapper, cache=cache, **options)
+        reading = read(None, job.settings, mapper=mapper, cache=cache, **options)
+    job.services.start_mlflow()
+    return reading
 
 
 @step("Comparing the export with the last one")

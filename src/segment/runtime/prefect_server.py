@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import socket
 import threading
 import time
@@ -19,7 +18,7 @@ from segment.runtime.workspace import sqlite_url
 if TYPE_CHECKING:
     from starlette.types import ASGIApp, Receive, Scope, Send
 
-STATE_CHANGE = re.compile(r"/api/flow_runs/([0-9a-f-]{36})/set_state")
+UNDER_WAY = ("PENDING", "RUNNING", "CANCELLING")
 BUSY_ROUTES = ("/flows", "/flow_runs", "/logs", "/artifacts", "/events", "/admin", "/csrf-token")
 FOR_ONE_RUN = {
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
@@ -56,7 +55,11 @@ class Server:
     def __init__(self, listener: socket.socket, for_one_run: bool) -> None:
         import uvicorn
         from prefect.server.api import server
+        from prefect.server.database.orm_models import FlowRunState
+        from sqlalchemy import event
 
+        self.flow_runs: set[UUID] = set()
+        event.listen(FlowRunState, "after_insert", self._note_state)
         if for_one_run:  # FastAPI builds each router that a request has to pass
             routers: Any = sorted(server.API_ROUTERS, key=lambda router: router.prefix not in BUSY_ROUTES)
             server.API_ROUTERS = routers
@@ -75,32 +78,45 @@ class Server:
 
     def stop(self) -> None:
         """Write what is still queued, which holds the task runs."""
-        asyncio.run_coroutine_threadsafe(self._wind_down(), self.loop).result(5)
+        asyncio.run_coroutine_threadsafe(self._wind_down(), self.loop).result(8)
+
+    def _note_state(self, mapper: Any, connection: Any, state: Any) -> None:
+        if state.type.value in UNDER_WAY:
+            self.flow_runs.add(state.flow_run_id)
 
     async def _wind_down(self) -> None:
         from prefect.server.utilities.messaging.memory import Topic
 
-        await _mark_crashed(self.gate.flow_runs)
+        await self.gate.close()
+        await _mark_crashed(set(self.flow_runs))
         while any(each._queue.qsize() for each in Topic.by_name("events")._subscriptions):
             await asyncio.sleep(0.01)
         await self.uvicorn.lifespan.shutdown()
 
 
 class Gate:
-    """Turns away other web sites' pages, which could otherwise run code here, and notes which flow runs pass."""
+    """Turns away other web sites' pages, which could otherwise run code here, and everyone once it is closed."""
 
     def __init__(self, app: "ASGIApp") -> None:
         self.app = app
-        self.flow_runs: set[UUID] = set()
+        self._open = True
+        self._requests = 0
 
     async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
-        if scope["type"] != "lifespan" and not _is_local(dict(scope["headers"])):
+        if scope["type"] != "lifespan" and not (self._open and _is_local(dict(scope["headers"]))):
             from starlette.responses import PlainTextResponse
 
             return await PlainTextResponse("This server answers only its own pages.", 403)(scope, receive, send)
-        if match := STATE_CHANGE.fullmatch(scope.get("path", "")):
-            self.flow_runs.add(UUID(match[1]))
-        await self.app(scope, receive, send)
+        self._requests += scope["type"] == "http"
+        try:
+            await self.app(scope, receive, send)
+        finally:
+            self._requests -= scope["type"] == "http"
+
+    async def close(self) -> None:
+        self._open = False
+        while self._requests:
+            await asyncio.sleep(0.01)
 
 
 def _is_local(headers: dict[bytes, Any]) -> bool:
@@ -113,11 +129,11 @@ async def _mark_crashed(flow_runs: set[UUID]) -> None:
     """A killed parent cannot report on its runs, which would otherwise stay Running for ever."""
     from prefect.server.database import provide_database_interface
     from prefect.server.models.flow_runs import read_flow_run, set_flow_run_state
-    from prefect.server.schemas.states import TERMINAL_STATES, Crashed
+    from prefect.server.schemas.states import Crashed
 
     async with provide_database_interface().session_context(begin_transaction=True) as session:
         for identity in flow_runs:
             run = await read_flow_run(session, identity)
-            if run and run.state_type not in TERMINAL_STATES:
+            if run and run.state_type and run.state_type.value in UNDER_WAY:
                 crashed = Crashed(message="Its process was killed.")
                 await set_flow_run_state(session, identity, crashed, force=True)  # type: ignore[attr-defined]
