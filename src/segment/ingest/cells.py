@@ -16,6 +16,8 @@ def text(column: pl.Series) -> pl.Series:
         return column
     if kind.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if isinstance(kind, pl.BaseExtension):
+        return text(column.ext.storage())
     if kind == pl.Binary:
         return column.bin.encode("hex")
     if kind.is_nested() or kind in (pl.Object, pl.Duration):

@@ -174,11 +174,14 @@ def _marks(evidence: Evidence, subjects: list[str]) -> list[str]:
 
 
 def _by_thousands(seen: dict[str, int], separator: str) -> str | None:
-    """Beside whole numbers, marks that always have three digits after them part thousands: 980 and 1,200 yen."""
-    points, commas = seen.get("doubt.", 0), seen.get("doubt,", 0)
-    if "" in seen and bool(points) != bool(commas) and (points + commas >= 30 or (commas and separator == ",")):
+    """For marks that always have three digits after them. Beside 980, 1.200 is thousands; beside 2, it is not."""
+    points, commas, hundreds = seen.get("doubt.", 0), seen.get("doubt,", 0), seen.get("hundreds", 0)
+    if bool(points) == bool(commas):
+        return None
+    beside_hundreds = hundreds > seen.get("", 0)
+    if beside_hundreds and points + commas >= 30:
         return "comma" if points else "point"
-    return None
+    return "point" if separator == "," and not (points and beside_hundreds) else None
 
 
 def _plain_unit(seen: dict[str, int], words: frozenset[str]) -> str | None:

@@ -158,7 +158,8 @@ class Converter:
 
     def _withdrawn(self, fields: Fields, money: Money) -> dict[str, np.ndarray]:
         """Orders that were cancelled, or sold and then refunded with no row or column for the refund."""
-        labels, faults = fields.labels, {}
+        labels = fields.labels
+        faults: dict[str, np.ndarray] = {}
         marks = [matches(labels[role], vocabulary.CANCELLED) for role in ("status", "kind") if role in labels]
         refunds = [matches(labels["status"], vocabulary.REFUNDED)] if "status" in labels else []
         if "cancelled" in labels:
@@ -170,7 +171,9 @@ class Converter:
         if refunds:
             signed = money.amount if money.amount is not None else money.quantity
             stands = True if signed is None else ~(signed < 0)
-            faults[REFUNDED] = np.any(refunds, axis=0) & stands & (money.refunded is None or ~(money.refunded > 0))
+            faults[REFUNDED] = (
+                np.logical_or.reduce(refunds) & stands & (money.refunded is None or ~(money.refunded > 0))
+            )
         return faults
 
 

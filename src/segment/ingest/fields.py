@@ -137,7 +137,7 @@ def _read_category_cells(
     column = cells["cell"].cast(pl.Float64, strict=False) if typed else cells["cell"]
     weights, units = read_numbers(column, CELLS, conventions.get(f"decimal:{CELLS}", "point"), evidence)
     ticks = np.flatnonzero(np.isinf(weights))
-    if len(ticks) and plan.cells_hold != "amount":
+    if len(ticks) and plan.cells_hold in ("weight", "quantity"):
         weights[ticks] = each_distinct(cells["cell"].gather(ticks), is_set, pl.Boolean).to_numpy()
     weights[np.isnan(weights)] = 0
     positions = cells["position"].to_numpy()

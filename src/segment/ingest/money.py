@@ -80,6 +80,8 @@ def with_order_money(money: Money, fields: Fields) -> Money:
 def marked_returns(fields: Fields, plan: Plan) -> np.ndarray:
     """Rows that a type or status column calls a return, whatever their sign."""
     marked = np.zeros(len(fields.labels["customer"]), bool)
+    if plan.return_prefix:
+        marked |= fields.labels["transaction"].str.starts_with(plan.return_prefix).fill_null(False).to_numpy()
     if "status" in fields.labels:
         is_type = "type" in vocabulary.concepts(plan.roles["status"])
         marked |= matches(fields.labels["status"], vocabulary.RETURN + f"|{vocabulary.REFUNDED}" * is_type)

@@ -10,7 +10,7 @@ from segment.ingest.plan import Plan
 from segment.ingest.tables import OVERFLOW, ROW
 
 LAST_ROWS = 3
-BARE_LABEL = 14  # characters; "Grand total:" is a label and "Total 0% Greek yoghurt" a product
+AFTER_TOTAL = r"^\W*(g[eé]n[eé]ral|geral|sales|amount|sum|all|net|for .*)?\W*$"
 
 
 def find_noise(raw: pl.DataFrame, fields: Fields, plan: Plan) -> tuple[np.ndarray, int]:
@@ -51,7 +51,8 @@ def _judge(raw: pl.DataFrame, plan: Plan, undated: np.ndarray, is_last: np.ndarr
         return cell.str.contains(vocabulary.TOTAL).fill_null(False)
 
     def is_label(cell: pl.Expr) -> pl.Expr:
-        return is_total(cell) & (cell.str.len_chars() <= BARE_LABEL) & ~cell.str.contains(r"\d")
+        rest = cell.str.replace(vocabulary.TOTAL, "")  # "Total général" is a label, and "Total Fitness" a customer
+        return is_total(cell) & (rest.str.contains(AFTER_TOTAL) | cell.str.contains(r"\w (sub)?total$"))
 
     nobody = customer.is_null() | is_label(customer)
     no_item = pl.all_horizontal(True, *(item.is_null() | is_label(item) for item in items))

@@ -38,7 +38,12 @@ def explain(plan: Plan, conventions: Conventions, total: Account, sums: Sums, se
         yield f"Each row is one customer, described by {len(plan.spread)} columns of numbers."
         return
     if plan.layout == "wide":
-        held = {"amount": "money", "quantity": "quantities", "weight": "each category's part of the row"}
+        held = {
+            "amount": "money",
+            "unit_price": "money before the discount",
+            "quantity": "quantities",
+            "weight": "each category's part of the row",
+        }
         yield f"{len(plan.spread)} columns are categories, and their cells hold {held[plan.cells_hold]}."
     elif "category" not in plan.roles and "product" in plan.roles:
         yield f"There is no category column, so the products in {plan.roles['product']!r} stand for categories."
@@ -68,7 +73,7 @@ def _money(plan: Plan, conventions: Conventions, evidence: Evidence) -> Iterator
         yield "No column of money was found. If there is one, add --column amount=HEADER."
     elif "order_net" in roles:
         yield f"{roles['order_net']!r} is the whole order's money; it counts once and is shared among its lines."
-    elif "amount" not in roles and "unit_price" in roles and plan.cells_hold != "amount":
+    elif "amount" not in roles and "unit_price" in roles and plan.cells_hold not in ("amount", "unit_price"):
         per_unit = conventions.get("price_per") != "line" and "quantity" in roles
         is_gross = "discount" in roles and not plan.price_is_net and conventions["discount_unit"] not in FLAGS
         less = ", less the discount" * is_gross
@@ -87,6 +92,13 @@ def _money(plan: Plan, conventions: Conventions, evidence: Evidence) -> Iterator
                 f"{roles['amount']!r} equals price × quantity on discounted rows too. "
                 "If the discount is still to be taken off, add --column amount= to leave that column out."
             )
+    if plan.other_discounts:
+        yield (
+            f"Only {roles['discount']!r} is taken off the price, and not {', '.join(map(repr, plan.other_discounts))}. "
+            "If those are further discounts, add a column with the money paid."
+        )
+    if plan.return_prefix:
+        yield f"Orders whose number starts with {plan.return_prefix!r} are read as returns."
     if "order_discount" in roles:
         yield f"{roles['order_discount']!r} is money off the whole order, and counts once."
 

@@ -24,7 +24,7 @@ TYPOGRAPHY = str.maketrans("−–—’`", "---''")
 class Number(NamedTuple):
     value: float  # NaN for a blank, infinity for a cell that is no number
     unit: str | None = None  # "%" or a currency
-    finding: str = ""  # "point" or "comma" where the cell shows its decimal mark; "doubt." or "doubt," for 1.234
+    finding: str = ""  # "point" or "comma" where it shows its decimal mark; "doubt." for 1.234; "hundreds" for 980
 
 
 class Numbers(NamedTuple):
@@ -105,7 +105,9 @@ def _witness(plain: pl.Series, subject: str, decimal: str, evidence: Evidence) -
         if is_short
         else plain.filter(plain.str.contains("," if decimal == "comma" else ".", literal=True))
     )
-    evidence[f"{subject}|"] += len(plain) - len(marked)
+    hundreds = 0 if is_short else int(plain.str.contains(r"^-?[0-9]{3}$").sum())
+    evidence[f"{subject}|hundreds"] += hundreds
+    evidence[f"{subject}|"] += len(plain) - len(marked) - hundreds
     if len(marked):
         distinct, which = distinct_cells(marked)
         _parse_all(distinct, np.bincount(which), subject, decimal, evidence)
@@ -134,7 +136,7 @@ def _parse_all(cells: pl.Series, counts: np.ndarray, subject: str, decimal: str,
 
 def _magnitude(digits: str, decimal: str) -> tuple[float, str]:
     if digits.isdigit():
-        return float(digits), ""
+        return float(digits), "hundreds" * (len(digits) == 3)
     if IN_DOUBT.fullmatch(digits):
         mark = digits[-4]
         return float(digits.replace(mark, "." if MARKS[mark] == decimal else "")), f"doubt{mark}"

@@ -79,6 +79,17 @@ def summary_kinds(sample: Sample, roles: dict[str, str]) -> list[str]:
     return sorted(kind for kind in kinds if concepts(kind) <= whole)
 
 
+def return_prefix(sample: Sample, roles: dict[str, str]) -> str:
+    """The C of C536379 among plain invoice numbers, in an export with no negative numbers."""
+    signed = [sample[roles[role]].numbers for role in ("quantity", "unit_price", "amount") if role in roles]
+    if "transaction" not in roles or not signed or np.less(signed, 0).any():
+        return ""
+    numbers = sample[roles["transaction"]].filled
+    prefixes = numbers.filter(~numbers.str.contains(r"^\d+$")).str.replace(r"\d+$", "")
+    is_one_mark = prefixes.n_unique() == 1 and len(prefixes) <= 0.15 * len(numbers)
+    return prefixes[0] if is_one_mark and prefixes[0].rstrip("- ") in ("C", "CN", "CR", "RET") else ""
+
+
 def carried_down(sample: Sample, roles: dict[str, str]) -> list[str]:
     """The headers that are blank on an order's later rows, its number too, as where cells were merged."""
     item = roles.get("product") or roles.get("category")

@@ -11,10 +11,11 @@ import polars as pl
 from segment.config import Settings
 from segment.config.settings import Role
 from segment.errors import InputError
-from segment.ingest import layouts, order_columns, vocabulary
+from segment.ingest import order_columns, vocabulary, wide
 from segment.ingest.arithmetic import checked_money, is_net_price, shelf_values
+from segment.ingest.ready_table import as_table
 from segment.ingest.roles import Sample, detect_roles
-from segment.ingest.vocabulary import concepts, header_key
+from segment.ingest.vocabulary import concepts, header_key, ranks
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,15 @@ class Plan:
     roles: dict[str, str]
     layout: str = "lines"
     spread: dict[str, str] = field(default_factory=dict)  # header → category (wide) or measure (table)
-    cells_hold: str = "weight"  # in the wide layout: amount, quantity or weight
+    cells_hold: str = "weight"  # in the wide layout: amount, unit_price, quantity or weight
     price_is_total: bool = False  # the header says so, as in "Gross Sales"
     price_is_net: bool = False  # the discount is already off it
     order_key: list[str] = field(default_factory=list)  # what tells orders apart where receipt numbers start again
     carried_down: list[str] = field(default_factory=list)  # headers left blank on an order's later rows, its id too
     summary_kinds: list[str] = field(default_factory=list)  # types of the rows that repeat a receipt's money
     no_customer: list[str] = field(default_factory=list)  # ids that stand for nobody, beside the vocabulary's
+    return_prefix: str = ""  # of the numbers of credit notes, where no sign marks them
+    other_discounts: list[str] = field(default_factory=list)  # headers that were not taken off the price
     year_first: bool = False
 
     @property
@@ -100,30 +103,44 @@ def describe_headers(headers: list[str]) -> str:
 
 
 def _plan(sample: Sample, given: dict[str, str | None], layout: str | None) -> Plan:
-    roles = detect_roles(sample, _preset(sample.headers, given) | given)
-    if "timestamp" not in roles and "timestamp" not in given:
-        roles |= _date_in_parts(sample)
-    if layout in (None, "table") and (table := layouts.as_table(sample, roles, forced=layout == "table")):
+    roles = _roles(sample, given)
+    if layout in (None, "table") and (table := as_table(sample, roles, forced=layout == "table")):
         return Plan({"customer": table[0]}, "table", {header: header for header in table[1]})
-    if "transaction" not in roles | given and (number := order_columns.order_number(sample, roles)):
-        roles["transaction"] = number
-    categories = layouts.category_columns(sample, roles, layout == "wide") if layout in (None, "wide") else {}
-    others = Sample(sample.frame, [header for header in sample.headers if header not in categories], sample.is_whole)
-    plan = _money(roles, others if categories else sample, given)
-    roles = {role: header for role, header in plan.roles.items() if role != "category" or not categories}
+    categories = wide.category_columns(sample, roles, layout == "wide") if layout in (None, "wide") else {}
+    categories = {header: name for header, name in categories.items() if header not in given.values()}
+    others = sample
+    if categories:  # one of them may have been taken for a role
+        others = Sample(
+            sample.frame, [header for header in sample.headers if header not in categories], sample.is_whole
+        )
+        roles = _roles(others, given | {"category": None})
+    plan = _money(roles, others, given)
+    roles = plan.roles
     if categories:
-        held = layouts.cells_hold(sample, roles, list(categories))
-        plan = replace(plan, roles=roles, layout="wide", spread=categories, cells_hold=held)
+        plan = replace(
+            plan, layout="wide", spread=categories, cells_hold=wide.cells_hold(sample, roles, list(categories))
+        )
     if "customer" not in roles:
         return plan
     return replace(
         plan,
         order_key=order_columns.order_key(sample, roles),
+        return_prefix=order_columns.return_prefix(sample, roles),
+        other_discounts=_other_discounts(sample, plan),
         summary_kinds=order_columns.summary_kinds(sample, roles),
         carried_down=order_columns.carried_down(sample, roles),
         no_customer=_no_customer(sample[roles["customer"]].cells.drop_nulls()),
         year_first="timestamp" in roles and _is_year_first(sample[roles["timestamp"]].filled),
     )
+
+
+def _roles(sample: Sample, given: dict[str, str | None]) -> dict[str, str]:
+    roles = detect_roles(sample, _preset(sample.headers, given) | given)
+    if "timestamp" not in roles | given:
+        roles |= _date_in_parts(sample)
+    if "transaction" not in roles | given and (number := order_columns.order_number(sample, roles)):
+        roles["transaction"] = number
+    return roles
 
 
 def _preset(headers: list[str], given: dict[str, str | None]) -> dict[str, str | None]:
@@ -171,6 +188,13 @@ def _is_discounted(sample: Sample, roles: dict[str, str]) -> bool:
         return bool(
             (np.abs(sample[roles["amount"]].numbers) < np.abs(shelf_values(sample, roles)) - 0.02).mean() > 0.02
         )
+
+
+def _other_discounts(sample: Sample, plan: Plan) -> list[str]:
+    if plan.roles.keys() & {"amount", "order_net"} or not plan.roles.keys() >= {"discount", "unit_price"}:
+        return []
+    headers = [h for h in sorted(sample.headers) if "discount" in ranks(h) and h not in plan.roles.values()]
+    return [header for header in headers if sample[header].is_numeric and np.nan_to_num(sample[header].numbers).any()]
 
 
 def _no_customer(ids: pl.Series) -> list[str]:

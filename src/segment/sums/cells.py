@@ -39,7 +39,8 @@ class Cells:
             keys = self._keys[start : min(start + STEP, self._count)]
             cells = (keys >> WEIGHT_BITS).view(np.int64)
             keys[:] = keys & HEAVIEST | row_keys[cells >> COLUMN_BITS] | column_keys[cells & LAST_COLUMN]
-        data, columns = np.empty(self._count, self._kind), np.empty(self._count, np.int32)
+        data: np.ndarray = np.empty(self._count, self._kind)
+        columns = np.empty(self._count, np.int32)
         ends, done = np.zeros(len(new_rows) + 1, np.int32), 0
         for cells, weights in self._added_up():
             data[done : done + len(cells)], columns[done : done + len(cells)] = weights, cells & LAST_COLUMN

@@ -65,7 +65,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
 
 def _column(values: Any) -> pl.Series:
     """Python objects may be of mixed kinds or offsets, and Polars knows no fixed offsets: those go through text."""
-    if values.dtype != object:
+    if values.dtype != object and not values.dtype.name.startswith(("period", "interval")):
         try:
             return pl.from_pandas(values)
         except (pl.exceptions.PolarsError, TypeError, ValueError):

@@ -40,7 +40,8 @@ def unique_names(cells: Row) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(cells, 1):
         name = " ".join((cell or "").replace("\ufeff", "").replace("\0", "").split()) or f"({number})"
-        names[f"{name} ({number})" if name in names else name] = None
+        is_pattern = name == "*" or name[0] + name[-1] == "^$"  # to Polars
+        names[f"{name} ({number})" if name in names or is_pattern else name] = None
     return list(names)
 
 
