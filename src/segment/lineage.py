@@ -16,7 +16,7 @@ SHARED_CUSTOMERS = 0.1  # of the smaller of the two sets
 SHARED_CATEGORIES = 0.3
 ASSOCIATION, CHANCE = 0.2, 1e-4  # Cramér's V between earlier and new segments, and its p-value
 SAME_PEOPLE = 0.2  # Jaccard overlap from which a segment is an earlier one continued
-PART = 0.15  # the share of a segment that can split from it
+PART = 0.15  # the share of a segment that can split from it, or that must remain to merge
 SMALLEST_SEGMENT, LEAST_KEPT = 0.01, 0.4
 
 
@@ -122,7 +122,8 @@ def _matched(position: int, before: Earlier, overlap: np.ndarray) -> Lineage:
             changes.append(Change("new", f"Segment {ids[new]} is new."))
     for old in sorted(set(range(len(segments))) - set(heirs.values())):
         gone, target = f"Segment {segments[old].id} ({segments[old].name})", int(overlap[old].argmax())
-        if overlap[old, target] > 0.5 * old_sizes[old, 0]:
+        members = (before.segments["segment"] == segments[old].id).sum()
+        if overlap[old, target] > max(0.5 * old_sizes[old, 0], PART * members):
             changes.append(Change("merged", f"{gone} merged into segment {ids[target]}, and its id is retired."))
         else:
             changes.append(Change("retired", f"{gone} is retired."))

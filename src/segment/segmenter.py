@@ -13,7 +13,7 @@ from segment.config import Settings, load_settings
 from segment.errors import InputError
 from segment.ingest import Source, read
 from segment.model import Model
-from segment.profiles.tables import component_table, loading_table, profile_table
+from segment.profiles.tables import component_table, loading_table
 from segment.result import Result
 
 
@@ -72,7 +72,7 @@ class Segmenter:
     def result_(self) -> Result:
         """All that the fit found: `summary()`, `tables()`, `odd_customers` and more."""
         if self._result is None:
-            raise InputError("Only a fit has customers and profiles. Call fit, or on a loaded model, predict or score.")
+            raise InputError("Only a fit has customers. Call fit, or on a loaded model, predict or score.")
         return self._result
 
     @cached_property
@@ -81,7 +81,7 @@ class Segmenter:
 
     @property
     def profiles_(self) -> pd.DataFrame:
-        return profile_table(self.result_.profiles)
+        return pd.DataFrame(self.model_.profiles)
 
     @property
     def components_(self) -> pd.DataFrame:

@@ -28,6 +28,7 @@ def loaded(fitted, tmp_path_factory):
 def test_a_saved_model_gives_the_training_customers_their_own_results(fitted, loaded):
     pd.testing.assert_frame_equal(loaded.predict(LINES), fitted.segments_, check_exact=True)
     pd.testing.assert_frame_equal(loaded.loadings_, fitted.loadings_)
+    pd.testing.assert_frame_equal(loaded.profiles_, fitted.result_.tables()["profiles"])
 
 
 @given(st.sets(st.integers(0, 1999), min_size=1, max_size=40))
@@ -35,6 +36,37 @@ def test_a_customer_scores_the_same_alone_as_in_a_batch(fitted, loaded, rows):
     expected = fitted.segments_.iloc[sorted(rows)].reset_index(drop=True)
     lines = LINES.filter(pl.col("customer_id").is_in(expected["customer_id"].tolist()))
     pd.testing.assert_frame_equal(loaded.predict(lines, as_of=AS_OF), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    "gap",
+    [
+        {"payment_method": pl.lit(None, pl.String)},
+        {"category": pl.lit(None, pl.String)},
+        {"discount_rate": pl.lit(None, pl.Float64)},
+        {"timestamp": pl.col("timestamp").dt.truncate("1d")},
+        {"quantity": -pl.col("quantity")},
+        {"unit_price": pl.lit(0.0)},
+    ],
+    ids=lambda gap: next(iter(gap)),
+)
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_customer_with_gaps_scores_the_same_alone(loaded, gap, as_text, tmp_path):
+    alone = LINES.filter(customer_id="C0000001").with_columns(**gap)
+    sources = [alone, pl.concat([alone, LINES.filter(pl.col("customer_id") != "C0000001")])]
+    if as_text:
+        for n, lines in enumerate(sources):
+            lines.write_csv(tmp_path / f"{n}.csv")
+        sources = [tmp_path / "0.csv", tmp_path / "1.csv"]
+    single, batch = (loaded.predict(source, as_of=AS_OF) for source in sources)
+    pd.testing.assert_frame_equal(single, batch.head(1), atol=2e-4)
+
+
+def test_columns_that_the_model_lacked_change_nothing():
+    bare = LINES.drop("transaction_id", "discount_rate", "payment_method")
+    model = Segmenter(k=4).fit(bare)
+    fuller = LINES.drop("discount_rate").with_columns(transaction_id=pl.int_range(pl.len()))
+    pd.testing.assert_frame_equal(model.predict(fuller), model.segments_)
 
 
 def test_unseen_values_are_placed_and_reported(loaded):

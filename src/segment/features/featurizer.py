@@ -107,7 +107,8 @@ class FeatureTable:
 
     def matrix(self, rows: np.ndarray | slice) -> np.ndarray:
         groups = dict.fromkeys(feature.group for feature in self.featurizer.features)
-        return np.column_stack([self._group(group, rows) for group in groups])
+        # Column by column in memory, which is how every later step runs through it.
+        return np.vstack([self._group(group, rows).T for group in groups]).T
 
     def _group(self, group: str, rows: np.ndarray | slice) -> np.ndarray:
         sums = self.habits.sums
@@ -128,9 +129,10 @@ class FeatureTable:
     def _tf_idf(self, counts: csr_array) -> np.ndarray:
         weights = np.log1p(counts.data) if self.featurizer.damp_counts else counts.data
         weights = weights * self.featurizer.idf[counts.indices]
-        row = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
-        weights /= np.sqrt(np.bincount(row, weights**2))[row]
-        return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape).toarray()
+        dense = np.zeros(counts.shape, order="F")
+        dense[np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr)), counts.indices] = weights
+        dense *= 1 / np.sqrt(np.einsum("ij,ij->i", dense, dense)).clip(1e-12)[:, None]
+        return dense
 
 
 def _offered(habits: Habits, categories: Vocabulary, payments: Vocabulary, settings: Settings) -> list[Feature]:

@@ -71,7 +71,7 @@ class BlockScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return weighted
 
     def _reshaped(self, X: np.ndarray) -> np.ndarray:
-        X = X.copy()
+        X = X.copy(order="K")
         X[:, self.log_] = np.log2(1 + np.maximum(X[:, self.log_], 0))
         if self.by_row_.any():
             X[:, self.by_row_] -= X[:, self.by_row_].mean(axis=1, keepdims=True)

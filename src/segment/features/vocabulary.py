@@ -39,7 +39,10 @@ class Vocabulary:
     def positions(self, names: pl.Series) -> np.ndarray:
         """Each name's column, or -1. Where the rest are pooled, a new value joins them."""
         other = len(self.names) if self.pooled else -1
-        return np.array([self._position.get(key, other) for key in name_key(names)], dtype=np.int32)
+        keys, known = names.to_list(), {name: position for position, name in enumerate(self.names)}
+        if not known.keys() >= set(keys):
+            keys, known = name_key(names).to_list(), self._position
+        return np.array([known.get(key, other) for key in keys], dtype=np.int32)
 
     def counts(self, tally: Tally | None, customers: int) -> csr_array:
         """The tally in this vocabulary's columns."""
@@ -58,9 +61,9 @@ class Vocabulary:
         """The lines of each value that the training data lacked, the most bought first."""
         positions = self.positions(tally.names)
         new = np.flatnonzero((positions < 0) | (positions == len(self.names)))
-        new = new[~np.isin(_hashes(tally.names.gather(new)), self.pooled_hashes)]
         if not len(new):
             return {}
+        new = new[~np.isin(_hashes(tally.names.gather(new)), self.pooled_hashes)]
         lines = column_totals(tally.counts)[0][0]
         new = new[np.argsort(-lines[new], kind="stable")]
         return {name: int(count) for name, count in zip(tally.names.gather(new), lines[new], strict=True) if count}

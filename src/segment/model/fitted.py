@@ -56,6 +56,7 @@ class Model:
     next_id: int  # above every id that this line of models has used
     conventions: dict[str, Any]  # how the training export was read
     as_of: date | None
+    profiles: list[dict[str, Any]]  # of the training customers, as in profiles.csv
 
     @property
     def window_days(self) -> int | None:

@@ -14,7 +14,7 @@ from segment.features.scaling import BlockScaler
 from segment.reduction.loadings_pca import LoadingsPCA
 from segment.reduction.oddness import ODD, surprises
 
-BLOCK_CELLS = 300_000
+BLOCK_CELLS = 500_000
 MOST_THREADS = 8
 DECIMALS = 4  # hides the last bits, which differ between a batch and one customer
 ODD_FEATURES = 3
@@ -65,7 +65,7 @@ class Space:
 def rebuilt(scaler: BlockScaler, pca: LoadingsPCA, scores: np.ndarray) -> np.ndarray:
     """The z-scores that the kept components account for."""
     weight = np.where(scaler.weight_ > 0, scaler.weight_, np.inf)
-    z_scores = scores @ (pca.components_ / weight)
+    z_scores = ((pca.components_ / weight).T @ scores.T).T  # column by column, as the features are
     z_scores += pca.mean_ / weight
     return z_scores
 

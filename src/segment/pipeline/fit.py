@@ -23,6 +23,7 @@ from segment.pipeline.labels import known_labels
 from segment.pipeline.notes import fit_notes
 from segment.profiles.component_names import name_components
 from segment.profiles.names import findings_by_segment, name_segments
+from segment.profiles.tables import profile_row
 from segment.profiles.traits import traits_of
 from segment.result import Result
 
@@ -81,10 +82,13 @@ def describe(reading: Reading, clusters: Clusters, settings: Settings, earlier: 
         next_id=lineage.next_id if lineage else k + 1,
         conventions=reading.ledger.conventions,
         as_of=reading.ledger.as_of,
+        profiles=[],
     )
     result = assemble("fit", reading, settings, model, table, placement, assignment, findings)
     notes = [*result.notes, *fit_notes(model, table, settings, lineage)]
-    return replace(result, notes=notes, lineage=lineage, run_backtest=partial(backtest, reading.sums, settings, k))
+    model = replace(model, profiles=[profile_row(profile) for profile in result.profiles])
+    later = partial(backtest, reading.sums, settings, k)
+    return replace(result, model=model, notes=notes, lineage=lineage, run_backtest=later)
 
 
 def _by_value(features: Features, labels: np.ndarray, k: int) -> np.ndarray:

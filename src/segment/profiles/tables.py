@@ -12,7 +12,7 @@ LEADING = 4
 
 
 def profile_table(profiles: list[Profile]) -> pd.DataFrame:
-    return pd.DataFrame([_profile_row(profile) for profile in profiles])
+    return pd.DataFrame([profile_row(profile) for profile in profiles])
 
 
 def component_table(model: Model) -> pd.DataFrame:
@@ -42,7 +42,7 @@ def loading_table(model: Model) -> pd.DataFrame:
     return table
 
 
-def _profile_row(profile: Profile) -> dict[str, Any]:
+def profile_row(profile: Profile) -> dict[str, Any]:
     row = {
         "segment": profile.id,
         "segment_name": profile.name,
