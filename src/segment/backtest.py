@@ -101,8 +101,8 @@ def _behaviour(habits: Habits, rows: np.ndarray) -> dict[str, np.ndarray]:
     amounts = {"Spend": values.get("spend"), "Visits": values["visits"]}
     found = {name: np.log1p(each[rows, None].clip(0)) * came for name, each in amounts.items() if each is not None}
     shapes = {}
-    if "discount_rate" in values:
-        shapes["Discount use"] = values["discount_rate"][:, None]
+    if "discounted" in values:
+        shapes["Discount use"] = values.get("discount_rate", values["discounted"])[:, None]
     if "time_sin" in values:
         shapes["Time of day"] = np.column_stack([values["time_sin"], values["time_cos"]])
     if tally := habits.sums.tallies.get("category"):

@@ -108,6 +108,14 @@ def test_a_constant_discount_is_reported_and_has_no_effect():
     assert not model.loadings_.set_index("feature").loc["Discount rate"].any()
 
 
+def test_a_promotion_flag_is_never_called_a_saving():
+    flag = pl.when(pl.col("discount_rate") > 0).then(pl.lit("yes")).otherwise(pl.lit("no"))
+    profiles = Segmenter(k=5).fit(LINES.with_columns(promotion=flag).drop("discount_rate")).profiles_
+    assert "discount_rate" not in profiles and profiles["discounted_share"].max() > 0.6
+    said = " ".join(profiles["what_sets_it_apart"])
+    assert "of their items on offer" in said and "save" not in said
+
+
 def test_customers_who_only_return_are_placed_as_no_big_spenders():
     extra = LINES.head(3).with_columns(customer_id=pl.Series(["A", "A", "B"]), quantity=pl.Series([1, -1, -1]))
     extra = extra.with_columns(unit_price=5000.0, discount_rate=0.0)

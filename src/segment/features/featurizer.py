@@ -59,6 +59,7 @@ class Featurizer:
                 "and their feature blocks must be on. `segment check` shows which columns were recognised."
             )
         needs = {column for feature in features for column in NEEDS.get(feature.block, ())} & sums.columns
+        needs |= {"saved"} if any(feature.kind == "discount_rate" for feature in features) else set()
         return cls(
             features=features,
             needs=sorted(needs | {MEASURE + feature.value for feature in features if feature.kind == "measure"}),

@@ -71,11 +71,9 @@ def _money(sums: Sums) -> dict[str, np.ndarray]:
         values["spend"] = sums.real("amount")
     if "discount" in sums.columns:
         values["discounted"] = ratio(sums.totals["discounted"], purchases)
-        if {"saved", "amount"} <= sums.columns:
+        if {"saved", "amount"} <= sums.columns:  # a flag or a promotion's name does not say how deep
             shelf = sums.totals["amount"] + sums.totals["returned"] + sums.totals["saved"]
             values["discount_rate"] = ratio(sums.totals["saved"], shelf)
-        else:
-            values["discount_rate"] = ratio(sums.real("discount"), purchases)
     return values
 
 

@@ -44,7 +44,7 @@ def fit_space(features: Features, settings: Settings) -> Reduced:
         discount_habit = 1.0
         if search and not search.found:
             features = features.smoothed(SMOOTHING)
-            discount_habit = features.habit_share("discount_rate", settings.seed)
+            discount_habit = features.habit_share("discounted", settings.seed)
         scaler = scaler_for(catalog, settings.scaling, discount_habit).fit(features.matrix)
         z_scores = scaler.z_scores(features.matrix)
         usual = ordinary(z_scores, catalog) if balance else slice(None)

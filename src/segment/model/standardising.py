@@ -22,7 +22,10 @@ def scaler_for(features: list[Feature], scaling: Scaling, discount_habit: float 
     if scaling.balance:
         # Balancing lone columns one by one would z-score those that were to be left as they are.
         groups = [each.block if each.block in scaling.unscaled else each.group for each in features]
-        usual = [(each.kind, KINDS[each.kind].weight) for each in features]
+        kinds = [feature.kind for feature in features]
+        if "discount_rate" not in kinds:  # the share of lines then stands in for it
+            kinds = ["discount_rate" if kind == "discounted" else kind for kind in kinds]
+        usual = [(kind, KINDS[kind].weight) for kind in kinds]
         weights = [float(np.interp(discount_habit, HABIT, (RFM_WEIGHTS.get(kind, w), w))) for kind, w in usual]
         scaler.set_params(clip=CLIP, groups=groups, weights=weights)
     return scaler

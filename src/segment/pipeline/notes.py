@@ -19,6 +19,7 @@ LEFT_OUT = {
 LACKING = {
     "amount": "amounts or prices",
     "discount": "discounts",
+    "saved": "the size of each discount",
     "payment": "payment methods",
     "day": "dates",
     "minute": "times of day",

@@ -86,14 +86,15 @@ def _tenure(values: dict[str, np.ndarray], table: FeatureTable, rows: np.ndarray
 
 
 def _price(values: dict[str, np.ndarray]) -> Iterator[Trait]:
-    if (rate := values.get("discount_rate")) is not None:
+    if (share := values.get("discounted")) is not None:
+        rate = values.get("discount_rate", share)
+        words = "buy {} {:.0%} of their items on offer" if rate is share else "save {} {:.0%} by offers"
         low, middle, high = np.nanquantile(rate, (0.45, 0.5, 0.65))
-        low, high = round(low, 2), round(max(high, 1.1 * middle, 0.03), 2)
-        yield Trait("offers", "deal-seeking", "bargain hunters", f"save over {high:.0%} by offers", rate > high, 1.2)
-        rarely = values["discounted"] <= 0.2
-        yield Trait("offers", "full-price", "", "buy at least four items in five at full price", rarely)
+        low, high = round(low, 2), round(max(high, 1.1 * middle, 0.2 if rate is share else 0.03), 2)
+        yield Trait("offers", "deal-seeking", "bargain hunters", words.format("over", high), rate > high, 1.2)
+        yield Trait("offers", "full-price", "", "buy at least four items in five at full price", share <= 0.2)
         if 0.01 < low < high / 1.15:
-            yield Trait("offers", "low-discount", "", f"save under {low:.0%} by offers", rate < low, 0.85)
+            yield Trait("offers", "low-discount", "", words.format("under", low), rate < low, 0.85)
     if (level := values.get("price_level")) is not None:
         cheap, dear = np.nanquantile(level, (0.3, 0.7))
         dear, cheap = max(dear, np.log(1.1)), min(cheap, np.log(0.9))

@@ -8,7 +8,6 @@ from math import log
 from segment.profiles.profile import Profile
 from segment.report.actions import Action, choose_actions, leading_measures
 from segment.report.overview import Point, steadiness
-from segment.report.plays import knows_rates
 from segment.report.words import Money, label, number, percent
 from segment.result import Result
 
@@ -65,8 +64,6 @@ def _figures(profile: Profile, result: Result, money: Money) -> Iterator[Figure]
         "price_index": ("Price level", lambda index: number(round(100 * index))),
         "weekend_share": ("Weekend visits", percent),
     }
-    if not knows_rates(result.everyone):
-        del wordings["discount_rate"]
     for key, (name, written) in wordings.items():
         if key in own and (own[key] or usual[key]):
             if written is money:  # the same decimals on every card

@@ -40,10 +40,15 @@ class Comparison:
         return own[name] / usual[name] if name in own and usual[name] > 0 else 1.0
 
     @property
+    def offer_measure(self) -> str:
+        """Some exports say only whether a line was on offer, and not by how much."""
+        return "discount_rate" if "discount_rate" in self.everyone.numbers else "discounted_share"
+
+    @property
     def offers(self) -> float:
         """Use of discounts, against everyone's."""
-        gap = self.own.numbers.get("discount_rate", 0) - self.everyone.numbers.get("discount_rate", 0)
-        return self.ratio("discount_rate") if abs(gap) >= LEAST_GAP else 1.0
+        own, usual = (each.numbers.get(self.offer_measure) for each in (self.own, self.everyone))
+        return self.ratio(self.offer_measure) if own is not None and abs(own - (usual or 0)) >= LEAST_GAP else 1.0
 
     @property
     def is_away(self) -> bool:
@@ -142,8 +147,8 @@ def by_visits(c: Comparison) -> Iterator[Play]:
 def by_price(c: Comparison) -> Iterator[Play]:
     own, usual = c.own.numbers, c.everyone.numbers
     if c.offers != 1:
-        rate, usual_rate = percent(own["discount_rate"]), percent(usual["discount_rate"])
-        use = f"Offers take {rate} off their bills" if knows_rates(c.everyone) else f"They buy {rate} of items on offer"
+        rate, usual_rate = percent(own[c.offer_measure]), percent(usual[c.offer_measure])
+        use = f"Offers take {rate} off their bills" if "discount_rate" in own else f"They buy {rate} of items on offer"
         why, strength = f"{use}, against {usual_rate} for all customers.", min(log(max(c.offers, 1)), 1)
         if c.offers >= 1.15 and c.ratio("spend_mean") >= 1:
             how = f"They already spend well, so swap some price cuts for multi-buys and larger packs.{c.lead}"
@@ -216,8 +221,3 @@ def by_measures(c: Comparison, names: list[str]) -> Iterator[Play]:
                 "Write one message that speaks to that, and test it against your usual one.",
                 1 / place,
             )
-
-
-def knows_rates(everyone: Profile) -> bool:
-    """Some exports say only whether a line was on offer, and not by how much."""
-    return everyone.numbers.get("discount_rate") != everyone.numbers.get("discounted_share")
