@@ -41,5 +41,5 @@ def _adopt(job: Job, version: str) -> Entry:
         job.services.mlflow("registry:download", f"models:/{job.model_name}/{version}", model)
         digest = model_digest(model)
         entry = Entry(new_name(), "fit", digest, store.load(model).next_id, digest, job.model_name)
-        job.history.add(entry, Path(folder))
+        job.history.add(entry, model)
     return entry

@@ -97,7 +97,7 @@ def replace_result(
     summary = summary_of(result, logged.run_id if logged else None)
     (draft / "summary.json").write_text(writing.summary_text(summary), "utf-8")
     if job.scheduled or entry.kind == "fit":
-        job.history.add(entry, draft)  # first, so that no id reaches a user before it is reserved
+        job.history.add(entry, draft / "model", result.segments)  # first, so that every id in use is reserved
     folder.publish({"line": entry.line, "model_digest": entry.model_digest, "delivery": entry.delivery})
 
 

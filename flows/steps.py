@@ -36,4 +36,4 @@ def check_export(settings: Settings, reading: Reading, before: dict[str, Any]) -
 
 
 def read_assignments(path: Path | None) -> pl.DataFrame | None:
-    return pl.read_parquet(path, glob=False) if path and path.exists() else None
+    return pl.read_parquet(path, columns=["customer_id", "segment"], glob=False) if path and path.exists() else None

@@ -18,11 +18,13 @@ from segment.cli.session import refuse_early, run_flow, start_early
 @click.pass_context
 def command(ctx: click.Context, model: str, force: bool, **options: Any) -> None:
     """Assign customers with a saved model."""
-    start_early(ctx)
+    running = start_early(ctx)
     from segment.outputs.preflight import is_model_uri, local_model
 
     settings = settings_from(**options)
-    if not is_model_uri(model):
+    if is_model_uri(model):
+        running.start_mlflow()
+    else:
         local_model(model)
     refuse_early(settings)
     run_flow("score_customers", model=model, settings=settings, force=force)

@@ -50,7 +50,7 @@ def command(
     settings = load_settings(config)
     preflight(settings)
     if once:
-        start_early(ctx)
+        start_early(ctx).start_mlflow()
         run_flow(JOBS[once], config=config, force=force)
         return
     with suppress(Stopped), services() as running:

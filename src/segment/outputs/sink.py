@@ -1,6 +1,6 @@
 """Assignments in a database table."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import sqlalchemy as sql
 
@@ -37,7 +37,9 @@ def write_assignments(segments: "pl.DataFrame", sink: Sink) -> None:
             _insert(connection, table, segments.select(column for column in COLUMNS if column in segments.columns))
     except (sql.exc.DBAPIError, engine.dialect.loaded_dbapi.Error) as error:
         kind = InputError if isinstance(error, sql.exc.ProgrammingError) else SegmentError
-        raise kind(f"The table {sink.table} was left as it was: {cause_of(error, engine)}") from None
+        raise kind(
+            f"The table {sink.table} was left as it was: {cause_of(cast(sql.exc.DBAPIError, error), engine)}"
+        ) from None
 
 
 def _prepare(connection: sql.Connection, table: sql.Table) -> None:

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 from uuid import uuid4
 
 from segment.runtime.workspace import Workspace
+
+if TYPE_CHECKING:
+    import polars as pl
 
 CUSTOMER_FILE = "segments.parquet"
 STAMP = "%Y%m%dT%H%M%S%f"
@@ -57,15 +60,15 @@ class History:
         for path in sorted(self.root.glob("[0-9]*/run.json"), reverse=True):
             yield Entry(**json.loads(path.read_bytes()))
 
-    def add(self, entry: Entry, result_folder: Path) -> None:
+    def add(self, entry: Entry, model: Path, segments: "pl.DataFrame | None" = None) -> None:
         """Remember a run. It counts only once `run.json`, which is written last, is there."""
         folder = self.folder(entry)
         folder.mkdir(mode=0o700)
         try:
-            if (result_folder / CUSTOMER_FILE).exists():
-                shutil.copy(result_folder / CUSTOMER_FILE, folder)
+            if segments is not None:
+                segments.select("customer_id", "segment").write_parquet(folder / CUSTOMER_FILE)
             if entry.kind == "fit":
-                shutil.copytree(result_folder / "model", folder / "model")
+                shutil.copytree(model, folder / "model")
             self.update(entry)
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)

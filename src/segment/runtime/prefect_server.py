@@ -133,7 +133,7 @@ async def _mark_crashed(flow_runs: set[UUID]) -> None:
 
     async with provide_database_interface().session_context(begin_transaction=True) as session:
         for identity in flow_runs:
-            run = await read_flow_run(session, identity)
+            run = await read_flow_run(session, identity)  # type: ignore[attr-defined]
             if run and run.state_type and run.state_type.value in UNDER_WAY:
-                crashed = Crashed(message="Its process was killed.")
-                await set_flow_run_state(session, identity, crashed, force=True)  # type: ignore[attr-defined]
+                crashed: Any = Crashed(message="Its process was killed.")
+                await set_flow_run_state(session, identity, crashed, force=True)
