@@ -5,10 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
+THREADED_BYTES = 12 * 2**20
 
 
-def ahead(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items, each made in another thread while the one before it is used."""
+def ahead(items: Iterable[Item], size: int) -> Iterator[Item]:
+    """The same items, each made in another thread while the one before it is used, if `size` bytes merit it."""
+    if size < THREADED_BYTES:
+        yield from items
+        return
     remaining = iter(items)
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, remaining, None)

@@ -49,7 +49,7 @@ def draw_up(
         rows_read=total.rows_read,
         rows_used=total.rows_read - total.set_aside.total(),
         rows_set_aside=set_aside,
-        amount_used=round(math.fsum(sums.totals["amount"].tolist()) / UNIT, 2) if has_money else None,
+        amount_used=round(float(sums.totals["amount"].sum()) / UNIT, 2) if has_money else None,
         amount_set_aside={reason: round(total.millionths_aside[reason] / UNIT, 2) for reason in set_aside if has_money},
         customers=len(sums),
         period=period,

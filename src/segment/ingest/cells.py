@@ -25,14 +25,14 @@ def text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
-def trimmed(column: pl.Series) -> pl.Series:
-    """Text without surrounding spaces, and null where nothing is left."""
+def trimmed(column: pl.Series, exactly: bool = True) -> pl.Series:
+    """Text without surrounding spaces, and null where nothing is left. Unless `exactly`, spaces at the end may stay."""
     if column.dtype.is_numeric():
         return text(column)
     column = text(column)
     smallest = column.min()
     # Two cheap looks spare most columns the copy.
-    if smallest is None or (str(smallest) > " ~" and not column.str.ends_with(" ").any()):
+    if smallest is None or (str(smallest) > " ~" and not (exactly and column.str.ends_with(" ").any())):
         return column
     column = column.str.strip_chars(" \t\r\n\0\xa0\u3000")
     return column.set(column == "", None)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from segment.ingest import limits, vocabulary
+from segment.ingest.ahead import ahead
 from segment.ingest.cells import each_distinct
 from segment.ingest.evidence import Conventions, Evidence
 from segment.ingest.fields import CELLS, Fields, is_set, matches, read_fields
@@ -80,7 +81,7 @@ class Converter:
             yield Batch(raw, fields, money, currency, self._faults(raw, fields, money, currency))
 
     def _fields(self) -> Iterator[tuple[pl.DataFrame, Fields]]:
-        batches = self.table.batches()
+        batches = ahead(self.table.batches(), self.table.size)
         for raw in carry_down(batches, self.plan) if self.plan.carried_down else batches:
             if raw.is_empty():
                 continue

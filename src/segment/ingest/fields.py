@@ -18,6 +18,7 @@ from segment.schemas.lines import MEASURE
 
 LABELS = ("transaction", "category", "product", "payment", "store", "status", "kind", "currency")
 NUMBERS = ("quantity", "unit_price", "amount", "discount", "refund", "order_net", "order_discount")
+FOLDED = ("category", "product", "payment")  # the sums join their spellings
 CELLS = "cells"
 
 
@@ -39,7 +40,7 @@ def read_fields(
     raw: pl.DataFrame, plan: Plan, conventions: Conventions, zone: str | None, evidence: Evidence
 ) -> Fields:
     roles = plan.roles
-    labels = {role: trimmed(raw[roles[role]]) for role in ("customer", *LABELS) if role in roles}
+    labels = {role: trimmed(raw[roles[role]], role not in FOLDED) for role in ("customer", *LABELS) if role in roles}
     nobody = labels["customer"].is_in([*vocabulary.NO_CUSTOMER, *plan.no_customer])
     if nobody.any():
         labels["customer"] = labels["customer"].set(nobody, None)

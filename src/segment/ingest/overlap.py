@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from segment.ingest.account import Account
+from segment.ingest.cells import trimmed
 from segment.ingest.convert import Batch
 
 REPEATED = "already in another file"
@@ -18,7 +19,7 @@ def sale_keys(batch: Batch) -> pl.DataFrame:
     labels, numbers = batch.fields.labels, batch.fields.numbers
     values = {"quantity": batch.money.quantity, "amount": batch.money.amount}
     values |= {name: column for name, column in numbers.items() if name in ("day", "minute") or ":" in name}
-    columns = {name: labels[name] for name in KEY_LABELS if name in labels}
+    columns = {name: trimmed(labels[name]) for name in KEY_LABELS if name in labels}
     columns |= {name: pl.Series(np.round(each, 4) + 0.0) for name, each in sorted(values.items()) if each is not None}
     day = pl.Series(numbers.get("day", np.zeros(len(batch.raw)))).cast(pl.UInt16, strict=False)
     return pl.DataFrame({"day": day, "key": pl.DataFrame(columns).hash_rows()})

@@ -17,7 +17,6 @@ from segment.sums import Accumulator, Sums, sum_lines
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 PART_BYTES = 128 * 2**20
 LEAST_ROWS = 80_000
-THREADED_BYTES = 4 * 2**20
 
 
 class Summing:
@@ -32,7 +31,7 @@ class Summing:
             return [self._added(*each) for each in summed_apart(tasks, self.keep_sample, self.mapper)]
         accounts = [Account(task.table.fingerprint()) for task in tasks]
         batches = _joined(chain.from_iterable(map(Task.lines, tasks, accounts)))
-        for lines in ahead(batches) if sum(task.table.size for task in tasks) > THREADED_BYTES else batches:
+        for lines in ahead(batches, sum(task.table.size for task in tasks)):
             self._accumulator.add_lines(validated(lines))
         return accounts
 
@@ -78,7 +77,7 @@ def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
             waiting = []
         waiting.append(lines)
         if sum(map(len, waiting)) >= LEAST_ROWS:
-            yield pl.concat(waiting, rechunk=True)
+            yield pl.concat(waiting, rechunk=len(waiting) > 1)
             waiting = []
     if waiting:
         yield pl.concat(waiting, rechunk=True)

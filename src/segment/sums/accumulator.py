@@ -1,6 +1,7 @@
 """Add batches of lines, or other sums, into per-customer sums."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from segment.sums.sample import Sample
 from segment.sums.sums import UNIT, Sums, Tally
 
 MAX_NAMES = 500_000
+THREADED_CUSTOMERS = 100_000
 PENDING_VISITS = 8_000_000
 NAMED = {"category": "categories or products", "payment": "payment methods", "store": "stores"}
 HOURS = pl.Series([f"{hour:02}" for hour in range(24)])
@@ -87,16 +89,20 @@ class Accumulator:
         order, new_rows = _sorted(ids)
         totals = {name: _padded(self._totals.pop(name), len(ids))[order] for name in sorted(self._totals)}
         keys = visits.distinct(np.concatenate([visits.moved(self._visits.pop(), new_rows) for _ in self._visits[:]]))
-        tallies, log_price, columns = {}, np.zeros(0), {"hour": (HOURS, np.arange(len(HOURS)))}
+        log_price, columns = np.zeros(0), {"hour": (HOURS, np.arange(len(HOURS)))}
         for name in NAMED.keys() & self._cells.keys():
             names = self._dictionaries[name].texts()
             kept, places = _sorted(names)
             columns[name] = names.gather(kept), places
             if name == "category":
                 log_price = _padded(self._log_price, len(names))[kept]
-        for name in sorted(self._cells):
+
+        def tally(name: str) -> tuple[str, Tally]:
             names, places = columns[name.removesuffix("_discount")]
-            tallies[name] = Tally(names, self._cells.pop(name).table(new_rows, places))
+            return name, Tally(names, self._cells.pop(name).table(new_rows, places))
+
+        with ThreadPoolExecutor(2) as threads:
+            tallies = dict((threads.map if len(ids) > THREADED_CUSTOMERS else map)(tally, sorted(self._cells)))
         self._sample.lines()
         return Sums(
             ids.gather(order).alias("customer_id"), self._columns, totals, tallies, log_price, keys, self._sample

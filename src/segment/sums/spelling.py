@@ -30,7 +30,7 @@ def fold_spellings(sums: Sums) -> Sums:
     customers = _commonest(sums.customers, id_key, sums.totals["lines"][None])
     changed, tallies = not customers.equals(sums.customers), dict(sums.tallies)
     for name in set(NAMED) & set(tallies):
-        names = _commonest(tallies[name].names.str.normalize("NFC"), name_key, tallies[name].counts)
+        names = _commonest(tallies[name].names.str.normalize("NFC").str.strip_chars(), name_key, tallies[name].counts)
         changed |= not names.equals(tallies[name].names)
         for tally in {name, f"{name}_discount"} & set(tallies):
             tallies[tally] = Tally(names, tallies[tally].counts)

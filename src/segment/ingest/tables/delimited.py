@@ -118,7 +118,7 @@ class Delimited(Table):
                     truncate_ragged_lines=True,
                 )
                 if not is_quoted or not self._has_wrapped_rows(cells):
-                    return cells.rechunk()
+                    return cells
             except pl.exceptions.PolarsError:
                 pass  # stray quotes, which the slower reader below takes as text
         width = len(self.headers)
