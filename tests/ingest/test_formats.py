@@ -200,3 +200,17 @@ def test_lists_are_read_as_text(write):
     assert read_table(path, ["customer_id", "group"]).rows() == [("007", "target"), ("=x", "holdout")]
     with pytest.raises(InputError, match="no column 'label'"):
         read_table(path, ["label"])
+
+
+def test_a_customer_called_total(text):
+    assert (
+        text("customer,amount,*,^a.*$\nTotal Fitness,10\nB,1\nB,2\nB Total,3\nTotal général,13\n").ledger.amount_used
+        == 13
+    )
+
+
+def test_pandas_periods():
+    frame = pd.DataFrame(
+        {"customer": [1, "a"], "date": pd.period_range("2024-01-30", periods=2), "amount": 1, 0: [[1], {}]}
+    )
+    assert reading(frame).ledger.summary()["period"] == ["2024-01-30", "2024-01-31"]

@@ -135,3 +135,20 @@ def test_currencies_are_never_added_up(text):
         ledger = text(rows, currency="EUR").ledger
         assert (ledger.amount_used, ledger.currency, ledger.rows_set_aside) == (6, "EUR", {"other currency": 1})
     assert text("customer,amount\nA,$5\nB,7 USD\n").ledger.currency == "USD"
+
+
+@pytest.mark.parametrize(
+    ("cells", "each"), [(['"¥1,200"'], 1200), (["1.125", "1.125", "5"], 7.25), (["1.200", "980"], 2180)]
+)
+def test_three_digits_after_a_mark(text, cells, each):
+    assert text("customer,amount\n" + "".join(f"A,{cell}\n" for cell in cells * 40)).ledger.amount_used == 40 * each
+
+
+def test_credit_notes_without_a_sign(text):
+    rows = "".join(f"{536365 + n},A,5,2\n" for n in range(10)) + "C536379,A,1,2\n"
+    assert text("InvoiceNo,CustomerID,Quantity,UnitPrice\n" + rows).ledger.amount_used == 98
+
+
+def test_a_second_discount_is_pointed_out(text):
+    notes = text("customer,price,discount amount,coupon discount\nA,10,1.25,0\nA,10,0,2.25\n").ledger.notes
+    assert any("and not 'coupon discount'" in note for note in notes)

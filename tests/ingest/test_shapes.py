@@ -70,9 +70,12 @@ def test_receipts_with_rows_for_the_sale_its_lines_and_its_payment(text):
     assert text("\n".join(rows)).ledger.amount_used == 900
 
 
-def wide(cell, extra=""):
+def wide(cell, extra="", header="{}"):
     lines = [line | {name: cell(line) if line["category"] == name else "" for name in CATEGORIES} for line in LINES]
-    return export("customer_id=customer, timestamp=stamp, " + extra + ", ".join(f"{n}={n}" for n in CATEGORIES), lines)
+    return export(
+        "customer_id=customer, timestamp=stamp, " + extra + ", ".join(f"{header.format(n)}={n}" for n in CATEGORIES),
+        lines,
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,3 +128,30 @@ def test_a_row_per_customer(text, header):
     )
     measures = {name.removeprefix("measure:") for name in result.sums.totals if ":" in name}
     assert (measures, result.ledger.rows_used) == (set(header.split(",")[1:]), 40)
+
+
+@pytest.mark.parametrize("header", ["spend_{}", "{} amount", "category: {}"])
+def test_category_columns_whose_headers_suggest_a_role(text, header):
+    result = text(wide(lambda line: line["net"], header=header))
+    assert (result.ledger.amount_used, result.sums.tallies["category"].names.to_list()) == (total(), sorted(CATEGORIES))
+
+
+def test_numbered_category_columns(text):
+    content = wide(lambda line: line["quantity"], "unit_price=price, ")
+    for number, name in enumerate(CATEGORIES):
+        content = content.replace(name, f"品类{number}")
+    assert text(content).ledger.amount_used == total("gross")
+
+
+def test_a_category_that_sounds_like_a_field(text):
+    content = (
+        wide(lambda line: line["net"], "Shipping=postage, ")
+        .replace("Soap", "Shipping supplies")
+        .replace("Tea", "Total care")
+    )
+    assert text(content).ledger.amount_used == total()
+
+
+def test_category_cells_before_the_discount(text):
+    ledger = text(wide(lambda line: line["gross"], "price=price, discount=rate, ")).ledger
+    assert ledger.amount_used == pytest.approx(total(), abs=0.3)

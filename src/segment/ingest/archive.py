@@ -1,6 +1,5 @@
-"""One table's account and sums as a file of plain data: JSON, Arrow and NumPy in a zip archive."""
+"""One table's account and sums as a file of plain data: JSON, Arrow and packed arrays in a zip archive."""
 
-import io
 import json
 import os
 from collections import Counter
@@ -9,6 +8,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
+import pyarrow
 from scipy.sparse import csr_array
 
 from segment.ingest.account import COUNTERS, Account
@@ -17,6 +17,7 @@ from segment.sums import Sums, Tally
 from segment.sums.sample import Sample
 
 COUNTS = ("fingerprint", "rows_read", "noise_rows", "next_row", "span")
+LZ4 = pyarrow.Codec("lz4")
 SPARSE = ("data", "indices", "indptr")
 
 
@@ -47,11 +48,11 @@ def save(path: Path, account: Account, sums: Sums, members: Sequence[str] = ()) 
             for number, chunk in enumerate(getattr(account, folder).chunks()):
                 archive.writestr(f"{folder}/{number}", chunk)
         for name, texts in {"customer": sums.customers, **{n: t.names for n, t in sums.tallies.items()}}.items():
-            archive.writestr(f"names/{name}", to_bytes(texts.to_frame(), packed=False))
+            archive.writestr(f"names/{name}", to_bytes(texts.to_frame()))
         archive.writestr("sample", to_bytes(sums.sample.lines()) if sums.sample.parts else b"")
-        with archive.open("arrays", "w", force_zip64=True) as file:
-            for array in arrays:
-                np.save(file, array, allow_pickle=False)
+        archive.writestr("types", json.dumps([(array.dtype.str, array.nbytes) for array in arrays]))
+        for number, array in enumerate(arrays):
+            archive.writestr(f"arrays/{number}", LZ4.compress(np.ascontiguousarray(array), asbytes=True))
     unfinished.replace(path)
 
 
@@ -72,19 +73,19 @@ def load_members(path: Path) -> set[str]:
 
 def load_sums(path: Path) -> Sums:
     with ZipFile(path) as archive:
-        shape, arrays, lines = (
-            json.loads(archive.read("shape")),
-            io.BytesIO(archive.read("arrays")),
-            archive.read("sample"),
-        )
+        shape, lines = json.loads(archive.read("shape")), archive.read("sample")
         names = {
             name: from_bytes(archive.read(f"names/{name}")).to_series() for name in ["customer", *shape["tallies"]]
         }
-    keys, log_price = np.load(arrays), np.load(arrays)
-    totals, ids = {name: np.load(arrays) for name in shape["totals"]}, names.pop("customer")
-    tallies = {
-        name: Tally(texts, csr_array(tuple(np.load(arrays) for _ in SPARSE), shape=(len(ids), len(texts))))
-        for name, texts in names.items()
-    }
+        arrays = (
+            np.frombuffer(LZ4.decompress(archive.read(f"arrays/{number}"), size), kind)
+            for number, (kind, size) in enumerate(json.loads(archive.read("types")))
+        )
+        keys, log_price = next(arrays), next(arrays)
+        totals, ids = {name: next(arrays) for name in shape["totals"]}, names.pop("customer")
+        tallies = {
+            name: Tally(texts, csr_array(tuple(next(arrays) for _ in SPARSE), shape=(len(ids), len(texts))))
+            for name, texts in names.items()
+        }
     sample = Sample(shape["level"], [from_bytes(lines)] if lines else [])
     return Sums(ids, frozenset(shape["columns"]), totals, tallies, log_price, keys, sample)

@@ -40,7 +40,9 @@ def trimmed(column: pl.Series, exactly: bool = True) -> pl.Series:
 
 def probe(column: pl.Series, count: int) -> list[Any]:
     """At most `count` cells from all over a column."""
-    return (column if len(column) <= count else column.gather_every(len(column) // count + 1)).to_list()
+    return (
+        column if len(column) <= count else column.gather(np.arange(0, len(column), len(column) // count + 1))
+    ).to_list()
 
 
 def distinct_cells(column: pl.Series) -> tuple[pl.Series, np.ndarray]:

@@ -105,10 +105,10 @@ def _typed(column: pl.Series) -> Moments:
         return _blank(len(column))._replace(day=_floats(column.to_physical()))
     assert isinstance(column.dtype, pl.Datetime)
     per_minute = {"ms": 60_000, "us": 60_000_000, "ns": 60_000_000_000}[column.dtype.time_unit]
-    minutes = _floats(column.to_physical() // per_minute)
+    minutes = np.floor(column.to_physical().to_numpy() / per_minute)
     if not column.dtype.time_zone:
         return _from_minutes(minutes)
-    local = _floats(column.dt.replace_time_zone(None).to_physical() // per_minute)
+    local = np.floor(column.dt.replace_time_zone(None).to_physical().to_numpy() / per_minute)
     return _from_minutes(local)._replace(offset=local - minutes)
 
 

@@ -10,7 +10,6 @@ from segment.config import Settings
 from segment.errors import InputError
 from segment.ingest.account import Account
 from segment.ingest.balance import draw_up
-from segment.ingest.cache import Cache
 from segment.ingest.conventions import Decision, Judge
 from segment.ingest.convert import Converter
 from segment.ingest.dates import to_day
@@ -50,7 +49,7 @@ def read(
     families, notes = open_families(source, settings, hints or {})
     is_local = any(family.tables[0].path is None for family in families)  # a frame, a query's rows or a join
     cache, mapper = (None, None) if is_local else (cache, mapper)
-    summing = Cache(Path(cache), keep_sample, mapper) if cache else Summing(keep_sample, mapper)
+    summing = _cache(Path(cache), keep_sample, mapper) if cache else Summing(keep_sample, mapper)
     # A window that moves every night would make every cached file look new.
     window = ALL_DAYS if cache or not settings.as_of else _window(settings, to_day(settings.as_of))
     keyed = bool(cache) or sum(len(family.tables) for family in families) > 1
@@ -76,6 +75,12 @@ def read(
         tasks, accounts = narrowed, summing.accounts(narrowed)
     sums = fold_spellings(summing.sums())
     return Reading(sums, draw_up(tasks, accounts, decisions, sums, settings, notes))
+
+
+def _cache(folder: Path, keep_sample: bool, mapper: Mapper | None) -> Summing:
+    from segment.ingest.cache import Cache
+
+    return Cache(folder, keep_sample, mapper)
 
 
 def _assumed(family: Family) -> Conventions:

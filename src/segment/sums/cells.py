@@ -22,7 +22,7 @@ class Cells:
         """Weights are whole and not negative."""
         for start in range(0, len(rows), 4 * STEP):
             part = slice(start, start + 4 * STEP)
-            cells = rows[part].astype(np.uint64) << COLUMN_BITS | columns[part].astype(np.uint64)
+            cells = (rows[part].astype(np.int64, copy=False) << COLUMN_BITS | columns[part]).view(np.uint64)
             if weights is None:  # the lines of one visit mostly share their store, hour and payment
                 starts = run_starts(cells)
                 keys = _packed(cells[starts], np.diff(starts, append=len(cells)).view(np.uint64))

@@ -19,7 +19,11 @@ class Sample:
     def add(self, lines: pl.DataFrame, level: int = 0) -> None:
         if level > self.level:
             self._rise_to(level)
-        self.parts.append(self._chosen(lines))
+        lines = self._chosen(lines)
+        while len(lines) > MAX_CUSTOMERS and lines["customer"].n_unique() > MAX_CUSTOMERS:
+            self._rise_to(self.level + 1)
+            lines = self._chosen(lines)
+        self.parts.append(lines.with_columns(pl.col(pl.String) + ""))  # or long texts would keep their batch alive
         self.unchecked += len(self.parts[-1])
         if self.unchecked > MAX_LINES // 8:
             self.lines()
@@ -39,7 +43,4 @@ class Sample:
         self.parts = [self._chosen(part) for part in self.parts]
 
     def _chosen(self, lines: pl.DataFrame) -> pl.DataFrame:
-        if self.level:
-            lines = lines.filter(lines["customer"].hash().to_numpy() < 2 ** (64 - self.level))
-        # Long strings would keep their whole batch's buffer alive.
-        return lines.with_columns(pl.col(pl.String) + "")
+        return lines.filter(lines["customer"].hash().to_numpy() < 2 ** (64 - self.level)) if self.level else lines
