@@ -111,7 +111,7 @@ def test_a_broken_export_replaces_nothing_and_is_not_retried(shop, settings, del
         scheduled_scoring(settings=settings)
     failed = "SELECT run_count FROM task_run WHERE name LIKE 'ingest%' AND state_type = 'FAILED'"
     assert eventually(lambda: shop.prefect(failed)) == [(1,)]
-    assert events(shop, settings).count("segment.failure") >= 4
+    assert eventually(lambda: events(shop, settings).count("segment.failure") == 5)
 
 
 def test_another_shop_is_neither_matched_nor_promoted(shop, settings, deliver, alerts):
