@@ -9,6 +9,7 @@ names: {}                  # your own segment names, by id, such as {3: Weekend 
 
 # Reading. null means "decide from the file".
 columns: {}                # role: header; a null header leaves the role out
+no_customer: null          # ids that the till gives to anyone without a card, such as [0, 9999]
 as_of: null                # later rows are set aside; null is the last date in the data
 window_days: null          # use only this many days, up to the as-of date
 encoding: null

@@ -187,7 +187,7 @@ def test_the_schema_holds_only_ranges():
     ("changed", "warning"),
     [
         (lambda line: {"customer": f"6.2{line['customer'][2:]}E+15"}, "rounded ids"),
-        (lambda line: {"customer": "0"} if line["row"] % 3 == 0 else {}, "33% of the rows"),
+        (lambda line: {"customer": "1"} if line["row"] % 3 == 0 else {}, "33% of the rows"),
         (lambda line: {"net": -line["net"]}, "returns outweigh"),
     ],
 )
@@ -199,3 +199,16 @@ def test_what_looks_wrong_is_pointed_out(text, changed, warning):
 def test_a_refusal_lists_the_headers_and_no_row(text):
     with pytest.raises(InputError, match="Its columns are: wer, wo, a, b, c"):
         text("wer,wo,a,b,c\nAnn Sales Manager,Store 5,1,2,3\n")
+
+
+def test_the_tills_walk_in_customer(text):
+    content = export(lines=LINES + [line | {"customer": "0", "order": "1"} for line in LINES] * 2)
+    assert text(content).ledger.rows_set_aside == {"no customer": 2 * len(LINES)}
+    assert text(content, no_customer=[]).ledger.rows_set_aside == {}
+    assert "7001" not in spend(text(content, no_customer=7001))
+
+
+def test_empty_amounts_are_not_unreadable(text):
+    assert text("customer,amount\n" + "A,1\nB,2\nC,\n" * 10).ledger.rows_set_aside == {"no amount": 10}
+    with pytest.raises(InputError, match="20 of 30 rows have no money"):
+        text("customer,amount\n" + "A,1\nB,\nC,\n" * 10)

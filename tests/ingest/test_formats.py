@@ -42,6 +42,9 @@ FORMS = {
     "pipes": export(separator="|"),
     "sep line": "sep=;\n" + export(separator=";"),
     "aligned": joined(*("".join(cell.ljust(22) for cell in row) for row in CELLS)),
+    "spaces, not lined up": joined(
+        *(" " + "  ".join(cell.replace(" ", "T") for cell in row).replace("  ", " ", 2) for row in CELLS)
+    ),
     "right-aligned": joined(*("".join(cell.rjust(22) for cell in row) for row in CELLS)),
     "markdown": joined(*("| " + " | ".join(row) + " |" for row in [CELLS[0], ["---"] * 8, *CELLS[1:]])),
     "all quoted": joined(*(",".join(f'"{cell}"' for cell in row) for row in CELLS)),

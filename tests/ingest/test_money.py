@@ -152,3 +152,10 @@ def test_credit_notes_without_a_sign(text):
 def test_a_second_discount_is_pointed_out(text):
     notes = text("customer,price,discount amount,coupon discount\nA,10,1.25,0\nA,10,0,2.25\n").ledger.notes
     assert any("and not 'coupon discount'" in note for note in notes)
+
+
+def test_a_sale_that_came_back_is_not_a_return(text):
+    rows = "customer,amount,{}\nA,10,{}\nA,4,{}\n"
+    assert text(rows.format("Retoure", "Nein", "Ja")).ledger.amount_used == 10
+    assert text(rows.format("refunded", "not refunded", "refunded")).ledger.amount_used == 10
+    assert text(rows.format("is_return", "no", "yes")).ledger.amount_used == 6

@@ -3,6 +3,7 @@
 
 import pytest
 
+from segment.errors import InputError
 from tests.ingest.till import CATEGORIES, CUSTOMERS, LINES, export, spend, total
 
 SHOPIFY = """Name,Email,Financial Status,Paid at,Currency,Subtotal,Shipping,Taxes,Total,Discount Code,Discount Amount,Created at,\
@@ -117,6 +118,8 @@ def test_several_categories_in_one_row(text):
         "customer_id,recency,frequency,monetary",
         "CUST_ID,BALANCE,PURCHASES,PAYMENTS",
         "CustomerID,Age,Annual Income (k$),Spending Score (1-100)",
+        "CustomerID,2010 revenue,number_of_purchases,avg_order_cost",
+        "master_id,online orders,offline orders,ever spent",
         "ID,Income,MntWines,NumWebPurchases",
         "Customer,Total Spend,Orders,Items Purchased",
         "会员编号,消费金额,消费次数,最近消费天数",
@@ -155,3 +158,10 @@ def test_a_category_that_sounds_like_a_field(text):
 def test_category_cells_before_the_discount(text):
     ledger = text(wide(lambda line: line["gross"], "price=price, discount=rate, ")).ledger
     assert ledger.amount_used == pytest.approx(total(), abs=0.3)
+
+
+def test_a_table_without_ids(text):
+    content = "Fresh,Milk,Frozen,,\n1,2,3,,\n,,,,\n4,5,6,,\n"
+    with pytest.raises(InputError, match=r"Fresh, Milk, Frozen\..*layout=table"):
+        text(content)
+    assert text(content, layout="table").sums.customers.to_list() == ["2", "4"]

@@ -62,7 +62,12 @@ def _lines():
             basket.append(
                 common
                 | own
-                | {"net_price": f"{price * (1 - rate):.4f}", "profit": round(gross * 0.4 - saved, 2), "vat": 19}
+                | {
+                    "paid": own["net"] + common["postage"],
+                    "net_price": f"{price * (1 - rate):.4f}",
+                    "profit": round(gross * 0.4 - saved, 2),
+                    "vat": 19,
+                }
             )
         for line in basket:
             whole = {

@@ -32,7 +32,7 @@ SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": 
 
 
 def _listed(value: Any) -> Any:
-    values = [] if value is None else [value] if isinstance(value, str | Path) else value
+    values = [] if value is None else [value] if isinstance(value, str | int | Path) else value
     return (
         [str(each) if isinstance(each, Path) else each for each in values]
         if isinstance(values, list | tuple)
@@ -151,6 +151,7 @@ class Settings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     names: dict[int, str]
     columns: dict[Role, str | None]
+    no_customer: Annotated[list[str], BeforeValidator(_listed)] | None
     as_of: Annotated[date, BeforeValidator(_date)] | None
     window_days: Positive | None
     encoding: Annotated[str, AfterValidator(_encoding)] | None

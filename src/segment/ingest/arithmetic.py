@@ -62,6 +62,24 @@ def is_net_price(sample: Sample, roles: dict[str, str]) -> bool:
         return any(_is_less_discount(price, gross, off, units) for gross in listed)
 
 
+def is_before_discount(sample: Sample, roles: dict[str, str]) -> bool:
+    """Whether some total is the amount less the discount, plus any delivery and tax."""
+    amount, off = sample[roles["amount"]].numbers, np.abs(sample[roles["discount"]].numbers)
+    added = [
+        h
+        for h in sorted(sample.headers)
+        if concepts(h) & {"shipping", "tax"} and not concepts(h) & {"discount", "total"}
+    ]
+    extras = [np.nan_to_num(sample[header].numbers, posinf=0) for header in added if sample[header].is_numeric]
+    totals = [each.numbers for each in _free(sample, roles) if "total" in each.concepts]
+    with np.errstate(all="ignore"):
+        return any(
+            _agree(total, amount - off + extra, off > 0.01 * amount, least=3)
+            for total in totals
+            for extra in [*extras, sum(extras)]
+        )
+
+
 def _quantity_called_amount(sample: Sample, roles: dict[str, str]) -> None:
     """ "Amount" as many languages use it."""
     if "quantity" in roles or not roles.keys() >= {"amount", "unit_price"} or concepts(roles["amount"]) != {"amount"}:
@@ -138,7 +156,7 @@ def _is_count(column: Column) -> bool:
     return column.is_whole and np.nanmedian(np.abs(column.numbers)) <= 12
 
 
-def _agree(one: np.ndarray, other: np.ndarray, rows: np.ndarray, share: float = 0.9) -> bool:
+def _agree(one: np.ndarray, other: np.ndarray, rows: np.ndarray, share: float = 0.9, least: int = TELLING_ROWS) -> bool:
     rows = rows & np.isfinite(one + other) & (other != 0)
     close = np.abs(np.abs(one) - np.abs(other))[rows] < 0.011 + 0.001 * np.abs(other[rows])
-    return bool(len(close) >= TELLING_ROWS and close.mean() >= share)
+    return bool(len(close) >= least and close.mean() >= share)

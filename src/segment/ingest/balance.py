@@ -13,11 +13,12 @@ from segment.errors import InputError
 from segment.ingest import vocabulary
 from segment.ingest.account import REASON, Account
 from segment.ingest.conventions import Decision
-from segment.ingest.convert import MISSHAPEN, NO_CUSTOMER
+from segment.ingest.convert import MISSHAPEN, NO_AMOUNT, NO_CUSTOMER
 from segment.ingest.dates import to_date
 from segment.ingest.ledger import Ledger
 from segment.ingest.notes import explain
 from segment.ingest.tables import ROW
+from segment.ingest.tables.numbered import HEADER
 from segment.ingest.task import Task
 from segment.sums import Sums
 from segment.sums.sums import UNIT
@@ -54,7 +55,7 @@ def draw_up(
         customers=len(sums),
         period=period,
         as_of=period and (settings.as_of or period[1]),
-        currency=_one_currency(+total.currencies),
+        currency=_one_currency(+total.currencies) if has_money else None,
         fingerprint=xxhash.xxh3_64_hexdigest(" ".join(sorted(account.fingerprint for account in accounts)).encode()),
         files=[task.table.name for task in tasks],
         notes=[*notes, *explain(plan, conventions, total, sums, settings)],
@@ -83,7 +84,10 @@ def _settled(tasks: list[Task], decisions: list[Decision], total: Account) -> di
     }
     if any(task.plan != plan for task in tasks):
         return {}
-    return settled | {"columns": plan.public_roles(), "layout": plan.layout}
+    return settled | {
+        "columns": {role: header for role, header in plan.public_roles().items() if header != HEADER},
+        "layout": plan.layout,
+    }
 
 
 def _unreadable(account: Account) -> Counter[str]:
@@ -92,6 +96,14 @@ def _unreadable(account: Account) -> Counter[str]:
 
 def _check_readable(tasks: list[Task], accounts: list[Account], total: Account, share: float) -> None:
     bad, tried = _unreadable(total).total(), total.rows_read - total.set_aside[NO_CUSTOMER]
+    if (empty := total.set_aside[NO_AMOUNT]) > max(share, 0.5) * tried:
+        headers = [
+            header for role, header in tasks[0].plan.roles.items() if role in ("amount", "unit_price", "quantity")
+        ]
+        raise InputError(
+            f"{empty:,} of {tried:,} rows have no money, going by {' and '.join(map(repr, headers))}. If another column "
+            "holds it, add --column amount=HEADER. To go on without them, add --set max_unreadable_share=1."
+        )
     if bad <= math.ceil(share * tried) and (bad < tried or not bad):
         return
     task, account = max(zip(tasks, accounts, strict=True), key=lambda each: _unreadable(each[1]).total())

@@ -20,7 +20,7 @@ from segment.ingest.tables import OVERFLOW, ROW, Table
 from segment.schemas.lines import LARGEST, MEASURE
 
 CANCELLED, REFUNDED, NO_CUSTOMER, OTHER_CURRENCY = "cancelled", "refunded in full", "no customer", "other currency"
-MISSHAPEN = "unreadable row"
+MISSHAPEN, NO_AMOUNT = "unreadable row", "no amount"
 TYPES = {"day": pl.Int32, "minute": pl.Int16}
 
 
@@ -137,11 +137,10 @@ class Converter:
             faults["unreadable date"] = ~np.isfinite(numbers["day"])
         if "quantity" in numbers:
             faults["unreadable quantity"] = np.isinf(numbers["quantity"])
-            if money.amount is not None and "amount" not in numbers:
-                faults["unreadable quantity"] |= np.isnan(numbers["quantity"]) & np.isnan(money.amount)
         if money.discount is not None:
             faults["unreadable discount"] = np.isinf(money.discount)
         if money.amount is not None:
+            faults[NO_AMOUNT] = np.isnan(money.amount) & ~np.isinf(numbers.get("unit_price", 0))
             is_price = "unit_price" in numbers and "amount" not in numbers
             faults["unreadable price" if is_price else "unreadable amount"] = ~(
                 np.abs(money.amount) + (0 if money.saved is None else money.saved) < LARGEST
@@ -164,7 +163,7 @@ class Converter:
         marks = [matches(labels[role], vocabulary.CANCELLED) for role in ("status", "kind") if role in labels]
         refunds = [matches(labels["status"], vocabulary.REFUNDED)] if "status" in labels else []
         if "cancelled" in labels:
-            is_refund = "returned" in vocabulary.concepts(self.plan.roles["cancelled"])
+            is_refund = "cancelled" not in vocabulary.concepts(self.plan.roles["cancelled"])
             flagged = each_distinct(labels["cancelled"], is_set, pl.Boolean).fill_null(False).to_numpy()
             (refunds if is_refund else marks).append(flagged)
         if marks:

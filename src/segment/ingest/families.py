@@ -1,5 +1,6 @@
 """The tables of an input, grouped by their headers, without those that hold no sales."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,13 +16,15 @@ from segment.ingest.tables import Table
 from segment.ingest.tables.files import Opener, display_names, find_files
 from segment.ingest.tables.frames import Frame, to_polars
 from segment.ingest.tables.joined import Joined
-from segment.ingest.vocabulary import concepts
+from segment.ingest.tables.numbered import Numbered
+from segment.ingest.vocabulary import RETURN, concepts, plain
 
 SAMPLED_TABLES = 8
+RETURNS = re.compile(RETURN)
 WHOLE_BYTES = 2**19  # a table this small lies wholly in its sample
 
 
-@dataclass
+@dataclass(eq=False)
 class Family:
     """Tables with the same headers, which share one plan."""
 
@@ -81,6 +84,10 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
                 raise
             notes.append(f"{_names(family)} was left out: {fault}")
     main, *others = (family for _, family in sorted(planned, key=lambda each: each[0], reverse=True))
+    is_table = (settings.layout or hints.get("plan", {}).get("layout")) == "table"
+    if is_table and len(tables) == 1 and "customer" not in main.plan.roles:
+        main = replace(main, tables=[Numbered(tables[0])])
+        notes.append("There are no ids, so each customer is known by the number of their row.")
     _check_usable(main)
     kept = [main]
     for family in others:
@@ -96,6 +103,11 @@ def open_families(source: Any, settings: Settings, hints: dict[str, Any]) -> tup
             )
         else:
             notes.append(f"{_names(family)} was left out, because {cause}.")
+    for family in families if len(tables) > 1 else ():
+        fate = "is added like any other, so its money must be negative" if family in kept else "is not netted"
+        notes += [
+            f"{t.name} seems to list returns, and {fate}." for t in family.tables if RETURNS.search(plain(t.name))
+        ]
     return kept, notes
 
 
@@ -170,6 +182,8 @@ def _check_usable(family: Family) -> None:
         raise InputError(
             f"{family.name} has no customer column, and segments need to know whose purchase each row is.{decoy} "
             f"{columns} If one of them identifies the customer, add --column customer=HEADER."
+            + " If each row is one customer, add --set layout=table."
+            * (not plan.is_sales)
         )
     if not (plan.has_money or plan.has_items or plan.spread or plan.roles.keys() - {"customer", "status", "kind"}):
         raise InputError(
@@ -180,6 +194,8 @@ def _check_usable(family: Family) -> None:
 
 def _difference(family: Family, main: Family) -> str | None:
     plan, wanted = family.plan, main.plan
+    if wanted.is_sales and not plan.is_sales:
+        return "it lists no sales"
     if "customer" not in plan.roles:
         return "it has no customer column"
     if "table" in (plan.layout, wanted.layout) and plan.spread != wanted.spread:

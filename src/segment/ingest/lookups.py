@@ -15,7 +15,7 @@ from segment.ingest.vocabulary import concepts, header_key, ranks
 # What a table that has one row per order, product or customer can say about a line. Never an order's money.
 OFFERS = {
     "transaction": ("customer", "timestamp", "time", "payment", "store", "status", "cancelled", "currency"),
-    "product": ("category", "unit_price"),
+    "product": ("category", "unit_price", "product"),
     "category": ("category",),
     "customer": ("customer",),
 }
@@ -40,12 +40,17 @@ def find_lookup(lines: Candidate, other: Candidate, named: Collection[str | None
     for role in OFFERS:
         for own, key in _shared_keys(lines, other, role):
             ids = other.sample[key].filled
-            wanted = [header for header in _wanted(lines, other, role, named) if header not in lines.sample.headers]
-            if wanted and ids.n_unique() == len(ids) and (rows := _rows(other, key, wanted)) is not None:
+            wanted = [header for header in _wanted(lines, other, role, named) if not _is_filled(lines, header)]
+            is_key = ids.n_unique() == len(ids) or (role == "category" and "customer" not in other.roles)
+            if wanted and is_key and (rows := _rows(other, key, wanted)) is not None:
                 found = lines.sample[own].filled.is_in(rows[key].implode())
                 if found.sum() > len(found) / 2:
                     return Lookup(own, rows[key], rows.drop(key), " ".join(each.fingerprint() for each in other.tables))
     return None
+
+
+def _is_filled(lines: Candidate, header: str | None) -> bool:
+    return header in lines.sample.headers and not lines.sample[header].filled.is_empty()
 
 
 def _shared_keys(lines: Candidate, other: Candidate, role: str) -> list[tuple[str, str]]:
@@ -63,9 +68,11 @@ def _wanted(lines: Candidate, other: Candidate, role: str, named: Collection[str
     def is_lacking(offer: str) -> bool:
         if role == "customer":  # where `customer_id` is new for every order
             return "unique" in concepts(other.roles[offer])
-        if role == "category":  # its name in place of its number
+        if offer == role:  # its name in place of its number
             return "id" in concepts(lines.roles.get(role, "")) - concepts(other.roles[offer])
-        return offer not in lines.roles and not (offer == "unit_price" and "amount" in lines.roles)
+        return not any(
+            _is_filled(lines, lines.roles.get(each)) for each in [offer, *["amount"] * (offer == "unit_price")]
+        )
 
     offered = {other.roles[offer] for offer in OFFERS[role] if offer in other.roles and is_lacking(offer)}
     return [header for header in other.sample.headers if header in offered or header in named]

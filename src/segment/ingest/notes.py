@@ -10,7 +10,8 @@ from segment.ingest.account import Account
 from segment.ingest.cells import probe
 from segment.ingest.evidence import Conventions, Evidence, findings
 from segment.ingest.money import FLAGS
-from segment.ingest.plan import Plan
+from segment.ingest.plan import STAND_IN, Plan
+from segment.ingest.vocabulary import concepts
 from segment.sums import Sums
 
 DISCOUNTS = {
@@ -58,10 +59,12 @@ def _suspicions(plan: Plan, sums: Sums) -> Iterator[str]:
             f"A spreadsheet has rounded ids in {header!r} to the form 1.23457E+15, so different customers may have "
             "become one. Export the file again without opening it."
         )
+    for stand_in in filter(STAND_IN.fullmatch, plan.no_customer):
+        yield f"{stand_in} in {header!r} is taken for customers without a card. To keep it, add --set no_customer=[]."
     if len(sums) >= MANY_CUSTOMERS and lines.max() > lines.sum() / 4:
         yield (
             f"One id in {header!r} has {lines.max() / lines.sum():.0%} of the rows. "
-            "If it stands for customers without a card, empty those cells."
+            "If it stands for customers without a card, add --set no_customer=ID."
         )
     if len(sums) >= MANY_CUSTOMERS and "amount" in sums.totals and sums.totals["amount"].sum() < 0:
         yield "The returns outweigh the sales. If the export writes sales as negative numbers, turn its signs round."
@@ -97,6 +100,8 @@ def _money(plan: Plan, conventions: Conventions, evidence: Evidence) -> Iterator
             f"Only {roles['discount']!r} is taken off the price, and not {', '.join(map(repr, plan.other_discounts))}. "
             "If those are further discounts, add a column with the money paid."
         )
+    if "flag" in concepts(roles.get("kind", "")):
+        yield f"Rows marked in {roles['kind']!r} are returns, and their money is taken off."
     if plan.return_prefix:
         yield f"Orders whose number starts with {plan.return_prefix!r} are read as returns."
     if "order_discount" in roles:

@@ -1,5 +1,6 @@
 """The shape of an export and the use of each of its columns."""
 
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 from difflib import get_close_matches
@@ -12,10 +13,13 @@ from segment.config import Settings
 from segment.config.settings import Role
 from segment.errors import InputError
 from segment.ingest import order_columns, vocabulary, wide
-from segment.ingest.arithmetic import checked_money, is_net_price, shelf_values
+from segment.ingest.arithmetic import checked_money, is_before_discount, is_net_price, shelf_values
 from segment.ingest.ready_table import as_table
 from segment.ingest.roles import Sample, detect_roles
+from segment.ingest.tables.header import is_unnamed
 from segment.ingest.vocabulary import concepts, header_key, ranks
+
+STAND_IN = re.compile(r"(0+|-1|9{3,})(\.0)?")
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def remembered(hints: dict[str, Any], headers: list[str], settings: Settings) ->
     known = hints.get("plan", {})
     if not known.keys() >= {"roles"} or not known.keys() <= asdict(Plan({})).keys():
         return None
-    plan = Plan(**known)
+    plan = Plan(**known | ({} if settings.no_customer is None else {"no_customer": settings.no_customer}))
     agrees = all(plan.public_roles().get(role) == header for role, header in settings.columns.items())
     if agrees and settings.layout in (None, plan.layout) and {*plan.roles.values(), *plan.spread} <= set(headers):
         return plan
@@ -81,6 +85,8 @@ def make_plan(sample: Sample, settings: Settings, name: str, layout_hint: str | 
     if changed := {role: header for role, header in given.items() if plan.public_roles().get(role) != header}:
         kept = {role: header for role, header in given.items() if header and plan.roles.get(role) == header}
         plan = _plan(sample, kept | changed, settings.layout or layout_hint)
+    if settings.no_customer is not None:
+        plan = replace(plan, no_customer=settings.no_customer)
     if settings.price_per == "unit" and "amount" in plan.roles and "unit_price" not in plan.roles:
         plan = replace(plan, roles={{"amount": "unit_price"}.get(role, role): h for role, h in plan.roles.items()})
     return plan
@@ -99,6 +105,7 @@ def describe_headers(headers: list[str]) -> str:
     """A first row of data is not quoted, as messages reach logs."""
     if sum(header[:1].isdigit() for header in headers) > len(headers) / 4 or any("@" in header for header in headers):
         return "Its first row looks like data: add a row of column names above it."
+    headers = [header for header in headers if not is_unnamed(header)]
     return f"Its columns are: {', '.join(header[:40] for header in headers[:40])}{', …' * (len(headers) > 40)}."
 
 
@@ -173,17 +180,22 @@ def _money(roles: dict[str, str], sample: Sample, given: dict[str, str | None]) 
         roles |= {} if has_price else {"order_net": header}
     if has_orders and "discount" in roles and "amount" not in roles and order_columns.is_order_discount(sample, roles):
         roles["order_discount"] = roles.pop("discount")
-    is_gross = "amount" in roles and "amount" not in given and "gross" in concepts(roles["amount"])
-    if is_gross and "discount" in roles and not _is_discounted(sample, roles):
+    if "amount" not in given and roles.keys() >= {"amount", "discount"} and _is_gross(sample, roles):
         roles["unit_price"] = roles.pop("amount")
         return Plan(roles, price_is_total=True)
     return Plan(roles, price_is_net=is_net_price(sample, roles))
 
 
+def _is_gross(sample: Sample, roles: dict[str, str]) -> bool:
+    """Whether the discount is still to be taken off the amount."""
+    words = concepts(roles["amount"])
+    if "gross" not in words:
+        return not words & {"net", "paid"} and is_before_discount(sample, roles)
+    return not roles.keys() >= {"unit_price", "quantity"} or not _is_discounted(sample, roles)
+
+
 def _is_discounted(sample: Sample, roles: dict[str, str]) -> bool:
     """Whether the amounts fall short of price times quantity; "gross" then means "with tax"."""
-    if "unit_price" not in roles or "quantity" not in roles:
-        return False
     with np.errstate(invalid="ignore"):
         return bool(
             (np.abs(sample[roles["amount"]].numbers) < np.abs(shelf_values(sample, roles)) - 0.02).mean() > 0.02
@@ -198,11 +210,18 @@ def _other_discounts(sample: Sample, plan: Plan) -> list[str]:
 
 
 def _no_customer(ids: pl.Series) -> list[str]:
-    """NA and None can be initials or a name, unless the other ids are numbers or nobody is as frequent."""
+    """NA and None can be initials or a name, unless the other ids are numbers or nobody is as frequent.
+
+    An id such as 0 or 9999 that has far more rows than any other is the till's walk-in customer.
+    """
     counts = Counter(ids.to_list())
     words = {word: counts.pop(word, 0) for word in ("NA", "None")}
     numeric = bool(counts) and all(cell.replace(".", "").isdigit() for cell in counts)
-    return [word for word, count in words.items() if numeric or count > max(counts.values(), default=0)]
+    nobody = [word for word, count in words.items() if numeric or count > max(counts.values(), default=0)]
+    if len(counts) > 20:
+        (first, most), (_, second) = counts.most_common(2)
+        nobody += [first] * bool(STAND_IN.fullmatch(first) and most > max(20 * second, len(ids) / 10))
+    return nobody
 
 
 def _is_year_first(cells: pl.Series) -> bool:

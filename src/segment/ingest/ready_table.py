@@ -13,8 +13,11 @@ NOT_MEASURES = {"id", "phone", "date", "timestamp", "taxpayer"}
 
 def as_table(sample: Sample, roles: dict[str, str], forced: bool) -> tuple[str, list[str]] | None:
     """The customer and the measures, if each row is a customer and not a sale."""
-    bare_ids = [header for header in sample.headers if concepts(header) in ({"id"}, {"name"})]
-    customer = roles.get("customer") or min(bare_ids, key=lambda header: "id" not in concepts(header), default=None)
+    # ID, master_id or Name, but not Invoice ID
+    ids = [h for h in sorted(sample.headers) if {w for w in concepts(h) if w[0] != "?"} == {"id"} and not is_unnamed(h)]
+    bare = [header for header in sorted(sample.headers) if concepts(header) in ({"id"}, {"name"})]
+    sole = ids[0] if len(ids) == 1 and not roles.keys() & {"timestamp", "product"} else None
+    customer = roles.get("customer") or min(bare, key=lambda header: "id" not in concepts(header), default=sole)
     if customer is None:
         return None
     if not forced:
@@ -28,7 +31,7 @@ def as_table(sample: Sample, roles: dict[str, str], forced: bool) -> tuple[str, 
             or ("unit_price" in roles and "quantity" in roles)
         ):
             return None
-        if sample[customer].filled.n_unique() < 0.98 * len(sample[customer].filled):
+        if sample[customer].filled.n_unique() < 0.95 * len(sample[customer].filled):
             return None
     measures = sorted(header for header in sample.headers if header != customer and _is_measure(sample[header]))
     if forced:

@@ -112,11 +112,26 @@ def detect_roles(sample: Sample, given: dict[str, str | None]) -> dict[str, str]
             free.sort(key=lambda header: (ranks(header)[role], *_tie_break(sample[header], role)))
             if column := _choose(role, [sample[header] for header in free], sample, roles):
                 roles[role] = column.header
+    if "product" in roles and "category" not in roles | given and (kind := _kind_of_product(sample, roles)):
+        roles["category"] = kind
     return roles
+
+
+def _kind_of_product(sample: Sample, roles: dict[str, str]) -> str | None:
+    """A column such as "Coffee type" that sorts the products into groups."""
+    product, found = sample[roles["product"]], []
+    for header in set(sample.headers) - set(roles.values()):
+        if {word for word in concepts(header) if word[0] != "?"} - {"name"} == {"type"} and len(concepts(header)) > 1:
+            pairs = pl.DataFrame({"product": product.cells, "type": sample[header].cells}).drop_nulls()
+            if 2 < sample[header].distinct < product.distinct == pairs.n_unique() < len(pairs) / 2:
+                found.append((-sample[header].distinct, "name" not in concepts(header), header))
+    return min(found)[2] if found else None
 
 
 def _tie_break(column: Column, role: str) -> tuple[float, str]:
     """Never the order of the columns."""
+    if role == "product":  # `item_id` may only count an order's lines
+        return -column.distinct, column.header
     if role == "unit_price":  # a selling price lies above the purchase price
         return -np.abs(np.nan_to_num(column.numbers, posinf=0)).sum(), column.header
     used = np.isfinite(column.numbers) & (column.numbers != 0) if role == "discount" else column.cells.is_not_null()
@@ -219,6 +234,11 @@ def _is_place(column: Column) -> bool:
     return _is_label(column) and not column.distinct > max(0.7 * len(column.filled), 50)
 
 
+def _is_flag(column: Column) -> bool:
+    values = {plain(cell) for cell in column.filled.unique().head(5)} - vocabulary.YES - vocabulary.NO
+    return all(re.search(STATUS_WORDS, value) for value in values)
+
+
 def _is_status(column: Column) -> bool:
     return "status" in column.concepts or any(re.search(STATUS_WORDS, plain(cell)) for cell in column.filled.unique())
 
@@ -241,6 +261,6 @@ CHECKS: dict[str, Callable[[Column], bool]] = {
     "payment": lambda column: _is_place(column) and (not column.is_numeric or column.distinct <= 20),
     "store": _is_place,
     "status": _is_status,
-    "kind": lambda column: column.concepts != {"return"} or not column.is_numeric,
+    "cancelled": lambda column: column.concepts not in ({"return"}, {"refund"}) or _is_flag(column),
     "currency": lambda column: column.distinct <= 50,
 } | dict.fromkeys(NUMERIC, lambda column: column.is_numeric)

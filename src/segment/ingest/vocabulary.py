@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -64,6 +65,9 @@ def header_currency(header: str) -> str | None:
 @lru_cache(maxsize=4096)
 def concepts(header: str) -> frozenset[str]:
     """The concepts in a header. A word that the vocabulary lacks stands for itself, behind a question mark."""
+    with suppress(UnicodeError):
+        header = header.encode("cp1252").decode()  # GrÃ¶ÃŸe, saved once too often
+    header = re.sub(r"\w*\ufffd\w*", _mended, header)
     text = plain(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header)).replace("_", " ")
     for pattern, words in _DATA["phrases"]:
         text = re.sub(pattern, f" {words} ", text)
@@ -103,6 +107,11 @@ def _names() -> list[tuple[str, int, frozenset[str], frozenset[str] | None]]:
         for role, entry in _DATA["roles"].items()
         for rank, name in enumerate(_listed(entry["names"]))
     ]
+
+
+def _mended(word: re.Match[str]) -> str:
+    """A known word whose accented letter an earlier program has lost."""
+    return next(filter(re.compile(word[0].lower().replace("\ufffd", ".")).fullmatch, _CONCEPT), word[0])
 
 
 def _matters(bracketed: str) -> bool:

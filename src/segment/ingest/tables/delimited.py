@@ -13,11 +13,11 @@ from segment.errors import InputError
 from segment.ingest import limits
 from segment.ingest.tables.aligned import GAP, column_starts, split_aligned
 from segment.ingest.tables.blocks import SAMPLE_BYTES, TextFile
-from segment.ingest.tables.header import SEARCHED_ROWS, find_header, unique_names
+from segment.ingest.tables.header import SEARCHED_ROWS, find_header, is_unnamed, unique_names
 from segment.ingest.tables.table import OVERFLOW, Table
 
 SEPARATORS = (",", ";", "\t", "|")
-RARE_SEPARATORS = ("，", "^", "~", "\x01", " ")
+RARE_SEPARATORS = ("，", "^", "~", "\x01")
 WIDE_ENOUGH = 5  # cells in a header, beyond which a usual separator is the right one
 HEAD_BYTES = 2**16
 LONE_RETURN = re.compile(rb"\r(?!\n)")
@@ -149,10 +149,9 @@ def sniff(file: TextFile, separator: str | None, wanted: Collection[str], known:
     choices = [_under(Dialect(each), lines, wanted, file.name) for each in ([separator] if separator else SEPARATORS)]
     best = max(score for score, _ in choices)
     if not separator and best < (2, 0) and best[1] < WIDE_ENOUGH:
-        choices.append(_aligned(lines, wanted, file.name))
+        choices.append(_spaced(lines, wanted, file.name))
         choices += [_under(Dialect(each), lines, wanted, file.name) for each in RARE_SEPARATORS]
-        choices[-1] = ((choices[-1][0][0] - 1, 0), choices[-1][1])  # any sentence splits at its spaces
-    dialect = max(choices[:-1] if len(choices) > 4 and choices[4][0] >= (2, 0) else choices, key=lambda c: c[0])[1]
+    dialect = max(choices, key=lambda choice: choice[0])[1]
     known.append(dialect)
     return dialect
 
@@ -168,6 +167,15 @@ def _under(dialect: Dialect, lines: list[str], wanted: Collection[str], name: st
     if len(below) > 2 and all(len(row) == width + 1 and row[-1] and row[0] == str(n) for n, row in enumerate(below, 1)):
         header.names.insert(0, "(0)")  # R numbers its rows, and gives the numbers no header
     return header.score, replace(dialect, headers=tuple(header.names), preamble=preamble, header_row=header.index + 1)
+
+
+def _spaced(lines: list[str], wanted: Collection[str], name: str) -> tuple[tuple[int, int], Dialect]:
+    """Cells parted by any run of spaces, if that gives every row the header's width; else columns that are lined up."""
+    (score, words), aligned = _under(Dialect(" "), lines, wanted, name), _aligned(lines, wanted, name)
+    widths = [sum(map(bool, cells)) for cells, _ in words.rows(lines[len(words.preamble) :])]
+    if widths.count(sum(not is_unnamed(header) for header in words.headers)) < 0.9 * sum(map(bool, widths)):
+        return aligned if aligned[0] >= (2, 0) or aligned[0][0] >= score[0] - 1 else ((score[0] - 1, 0), words)
+    return (score, words) if score[0] > aligned[0][0] or words.headers == aligned[1].headers else aligned
 
 
 def _aligned(lines: list[str], wanted: Collection[str], name: str) -> tuple[tuple[int, int], Dialect]:

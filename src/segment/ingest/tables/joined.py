@@ -25,7 +25,7 @@ class Joined(Table):
         self._table, self._lookup = table, lookup
         self.name, self.size, self.first_row = table.name, table.size, table.first_row
         self.separator, self.typed_numbers = table.separator, table.typed_numbers
-        self.headers = table.headers + lookup.rows.columns
+        self.headers = list(dict.fromkeys(table.headers + lookup.rows.columns))
 
     def frames(self) -> Iterator[pl.DataFrame]:
         return map(self._joined, self._table.frames())
@@ -37,4 +37,4 @@ class Joined(Table):
         return self._table.fingerprint() + self._lookup.fingerprint
 
     def _joined(self, frame: pl.DataFrame) -> pl.DataFrame:
-        return frame.hstack(self._lookup.find(trimmed(frame[self._lookup.key])))
+        return frame.with_columns(self._lookup.find(trimmed(frame[self._lookup.key])))
