@@ -16,9 +16,10 @@ STALE = "segment.no-new-sales"
 log = logging.getLogger("segment.progress")
 
 
-def alert(settings: Settings, event: str, text: str, link: str | None = None) -> None:
+def alert(settings: Settings, event: str, text: str, link: str | None = None, run_id: str | None = None) -> None:
     name = settings.tracking.model_name
-    payload = {"event": event, "text": f"{name}: {text}", "model": name, "flow_run": flow_run.id, "mlflow": link}
+    run_id = run_id or flow_run.id
+    payload = {"event": event, "text": f"{name}: {text}", "model": name, "flow_run": run_id, "mlflow": link}
     emit_event(event, {"prefect.resource.id": f"segment.model.{name}"}, payload=payload)
     if settings.schedule.webhook:
         _post(settings.schedule.webhook.get_secret_value(), payload)
@@ -27,7 +28,8 @@ def alert(settings: Settings, event: str, text: str, link: str | None = None) ->
 def alert_if_cut_short(flow: Any, flow_run: Any, state: Any) -> None:
     """A hook for runs that could not raise the alarm themselves. Only the config file still knows the webhook."""
     if cause := {"Crashed": "was stopped or killed", "TimedOut": "took too long"}.get(state.name):
-        alert(load_settings(flow_run.parameters.get("config")), FAILURE, f"The run {flow_run.name} {cause}.")
+        settings = load_settings(flow_run.parameters.get("config"))
+        alert(settings, FAILURE, f"The run {flow_run.name} {cause}.", run_id=str(flow_run.id))
 
 
 # A job that hangs, as on a locked table, would hold up every later one in silence.

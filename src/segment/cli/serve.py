@@ -86,7 +86,8 @@ def _serve(
         name = settings.tracking.model_name
         runner.call("segment.flows.deployments:prepare", config, name, *crons, zone, timeout=120)
         click.echo(f"Prefect: {redact(api.removesuffix('/api'))}", err=True)
-        click.echo(f"Scoring at {crons[0] or 'request'}, refitting at {crons[1] or 'request'} ({zone}).", err=True)
+        scoring, refitting = (f'at "{cron}"' if cron else "on request" for cron in crons)
+        click.echo(f"Scoring {scoring}, refitting {refitting} ({zone}).", err=True)
         click.echo(f"Serving; the log is {runner.log}. Press Ctrl-C to stop.", err=True)
         _watch(running, runner)
 
