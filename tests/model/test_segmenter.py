@@ -116,6 +116,31 @@ def test_a_promotion_flag_is_never_called_a_saving():
     assert "of their items on offer" in said and "save" not in said
 
 
+def test_order_totals_are_not_taken_for_prices():
+    orders = LINES.group_by("customer_id", "transaction_id", "timestamp").agg(amount=pl.sum("unit_price"))
+    model = Segmenter(k=5).fit(orders)
+    assert "Price level" not in set(model.loadings_["feature"]) and "price_index" not in model.profiles_
+    assert "priced" not in " ".join(model.profiles_["what_sets_it_apart"])
+
+
+def test_a_tables_yes_or_no_columns_neither_rule_it_nor_are_misquoted():
+    rng = np.random.default_rng(0)
+    wealth = rng.normal(size=2000)
+    table = pd.DataFrame({name: 50 + 10 * wealth + 4 * rng.normal(size=2000) for name in ("income", "wine", "meat")})
+    table = table.assign(customer_id=range(2000), has_car=(wealth > 0.8).astype(int))
+    table = table.assign(**{f"offer_{n}": (rng.random(2000) < 0.1).astype(int) for n in range(4)})
+    model = Segmenter(k=3, layout="table").fit(table)
+    richest = model.profiles_.sort_values("typical income").iloc[-1]
+    assert model.model_.evidence.verdict == "continuum"
+    assert richest["typical income"] > 60 and 0.6 < richest["typical has_car"] < 1
+    assert "of 0 or more" not in " ".join(model.profiles_["what_sets_it_apart"])
+
+
+def test_two_large_accounts_in_a_small_shop_get_no_segment_of_their_own():
+    amounts = np.r_[np.random.default_rng(0).normal(100, 15, 58), 900, 1000]
+    assert Segmenter(k=4).fit(customers(60, amount=amounts)).profiles_["customers"].min() > 2
+
+
 def test_customers_who_only_return_are_placed_as_no_big_spenders():
     extra = LINES.head(3).with_columns(customer_id=pl.Series(["A", "A", "B"]), quantity=pl.Series([1, -1, -1]))
     extra = extra.with_columns(unit_price=5000.0, discount_rate=0.0)

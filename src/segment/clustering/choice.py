@@ -16,6 +16,7 @@ ARTEFACT_MARGIN = 0.2
 SMALLEST, LARGEST = 0.01, 0.88
 FEW_CUSTOMERS = 1_000  # under this, a search finds valleys by chance
 WORKABLE_K = 5
+HANDFUL = 3
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,19 @@ def choose(scores: np.ndarray, search: Search, seed: int, whiten: bool) -> Choic
         reason = f"Customers separate most clearly into {len(partition)} groups."
         return Choice(partition, whiten, search.found.valleys, search.candidates, reason)
     k = int(np.clip(min(WORKABLE_K, len(scores) // 10), min(search.candidates), max(search.candidates)))
-    partition = settle(scores, plain_kmeans(scores[: 3 * SEARCH_CUSTOMERS], k, seed, 10).labels(scores), whiten=False)
+    return cut(scores, k, search, seed)
+
+
+def cut(scores: np.ndarray, k: int, search: Search, seed: int) -> Choice:
+    """K-means through one cloud. A handful of far customers who would take a segment to themselves are passed over."""
+    for _ in range(k):
+        start = plain_kmeans(scores[: 3 * SEARCH_CUSTOMERS], k, seed, 10)
+        partition = settle(scores, start.labels(scores), whiten=False)
+        labels = partition.labels(scores)
+        handful = np.bincount(labels)[labels] < max(HANDFUL, SMALLEST * len(scores))
+        if not handful.any() or handful.mean() > 0.1 or len(np.unique(scores[~handful].round(6), axis=0)) < 5 * k:
+            break
+        scores = scores[~handful]
     reason = f"No count gives separate groups, so none is truer than another; {k} is a workable number."
     return Choice(partition, False, np.ones(1), search.candidates, reason)
 

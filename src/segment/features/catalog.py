@@ -35,6 +35,7 @@ KINDS = {
     "category": Kind("categories", 0.55, "Category: {}", "Taste for {}", least_spread=0.14),
     "rhythm": Kind("rhythm", 0.55, "Rhythm: {}", "A {} rhythm", least_spread=0.2),
     "measure": Kind("measures", 1.0, "{}", "High {}"),
+    "coded": Kind("measures", 0.4, "{}", "High {}"),  # a table's column with a handful of values, such as yes or no
 }
 
 
@@ -59,4 +60,4 @@ class Feature:
     @property
     def group(self) -> str:
         """Features that are balanced together. A ready table's columns each stand alone."""
-        return MEASURE + self.value if self.kind == "measure" else self.kind
+        return MEASURE + self.value if self.block == "measures" else self.kind

@@ -18,6 +18,7 @@ from segment.sums import Sums
 from segment.sums.sums import UNIT
 
 MAX_PAYMENTS = 8
+FEW_VALUES = 5
 SMOOTHED = ("discount_rate", "discounted")
 NEEDS = {  # the line columns that a block is made from, where the export has them
     "value": ("amount", "day", "transaction"),
@@ -35,7 +36,7 @@ class Featurizer:
     categories: Vocabulary
     payments: Vocabulary
     idf: np.ndarray
-    usual_log_price: np.ndarray  # of each category, then of lines without a known one
+    usual_log_price: np.ndarray  # of each category, then of lines without a known one; empty without prices
     usual: dict[str, float]  # stands in where a habit is unknown, and steadies thin customers' discount use
     smoothing: float  # in visits
     damp_counts: bool
@@ -62,7 +63,7 @@ class Featurizer:
         needs |= {"saved"} if any(feature.kind == "discount_rate" for feature in features) else set()
         return cls(
             features=features,
-            needs=sorted(needs | {MEASURE + feature.value for feature in features if feature.kind == "measure"}),
+            needs=sorted(needs | {MEASURE + feature.value for feature in features if feature.block == "measures"}),
             categories=categories,
             payments=payments,
             idf=np.log((1 + len(sums)) / (1 + buyers)) + 1,
@@ -77,7 +78,7 @@ class Featurizer:
         """`days` is the period that the export covers, where that is known."""
         sums = habits.sums
         categories = self.categories.counts(sums.tallies.get("category"), len(sums))
-        if "amount" in sums.columns:
+        if len(self.usual_log_price):
             elsewhere = self.usual_log_price[-1]
             usual = categories @ (self.usual_log_price[:-1] - elsewhere) + sums.totals["purchases"] * elsewhere
             level = ratio(sums.real("log_price") - usual, sums.totals["purchases"])
@@ -142,11 +143,11 @@ def _offered(habits: Habits, categories: Vocabulary, payments: Vocabulary, setti
     if habits.from_table:
         label = MEASURE + settings.reduction.label_column if settings.reduction.truncation == "f1" else None
         measures = sorted(name for name in habits.values if name != label)
-        return [Feature("measure", name[len(MEASURE) :], log and _skewed(habits.values[name])) for name in measures]
+        return [_measure(name, habits.values[name], log) for name in measures]
     values = {kind: [""] for kind in habits.values}
-    values["price_level"] = [""] * ("amount" in columns)
-    values["payment"] = payments.columns
-    values["cross"] = payments.columns if "discount" in columns else []
+    values["price_level"] = [""] * _shows_prices(habits.sums)
+    values["payment"] = payments.columns if len(payments.columns) > 1 else []
+    values["cross"] = values["payment"] if "discount" in columns else []
     values["category"] = categories.columns
     values["rhythm"] = list(RHYTHMS) if "day" in columns else []
     return [
@@ -155,6 +156,18 @@ def _offered(habits: Habits, categories: Vocabulary, payments: Vocabulary, setti
         for value in values.get(name, [])
         if getattr(settings.features, kind.block)
     ]
+
+
+def _measure(name: str, values: np.ndarray, log: bool) -> Feature:
+    if len(np.unique(values[~np.isnan(values)])) <= FEW_VALUES:
+        return Feature("coded", name[len(MEASURE) :])
+    return Feature("measure", name[len(MEASURE) :], log and _skewed(values))
+
+
+def _shows_prices(sums: Sums) -> bool:
+    """Whether a line's money is an item's price, and not a whole order's."""
+    itemised = "category" in sums.columns and sums.totals["purchases"].sum() > 1.2 * len(sums.visit_keys)
+    return "amount" in sums.columns and bool("quantity" in sums.columns or itemised)
 
 
 def _skewed(values: np.ndarray) -> bool:
@@ -174,8 +187,8 @@ def _usual(name: str, values: np.ndarray) -> float:
 
 def _usual_log_price(sums: Sums, categories: Vocabulary, category_lines: np.ndarray) -> np.ndarray:
     width = len(categories.columns)
-    if "amount" not in sums.columns:
-        return np.zeros(width + 1)
+    if not _shows_prices(sums):
+        return np.zeros(0)
     total, lines = np.zeros(width + 1), np.zeros(width + 1)
     if tally := sums.tallies.get("category"):
         positions = categories.positions(tally.names)

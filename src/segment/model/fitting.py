@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from segment.clustering.choice import SEARCH_CUSTOMERS, Choice, Search, choose
+from segment.clustering.choice import SEARCH_CUSTOMERS, WORKABLE_K, Choice, Search, choose, cut
 from segment.clustering.trust import CUSTOMERS, Trust, judge
 from segment.config import Settings
 from segment.features.catalog import KINDS
@@ -53,7 +53,7 @@ def fit_space(features: Features, settings: Settings) -> Reduced:
             search = replace(
                 search, labels=search.labels[usual if isinstance(usual, slice) else usual[:SEARCH_CUSTOMERS]]
             )
-            scaler.weight_ = weights_within(z_scores[: len(search.labels)], search.labels, scaler)
+            scaler.weight_ = weights_within(z_scores[: len(search.labels)], search.labels, scaler, catalog)
         standardised = scaler.weigh(z_scores)
         known_labels = None if features.known_labels is None else features.known_labels[usual]
         pca = _pca(settings).fit(standardised, known_labels, names=[feature.label for feature in catalog])
@@ -71,7 +71,21 @@ def fit_partition(reduced: Reduced, settings: Settings) -> Choice:
     return replace(choice, reason="Set by you.") if settings.k else choice
 
 
-def judge_partition(reduced: Reduced, choice: Choice, seed: int) -> Trust:
+def fit_trusted(reduced: Reduced, settings: Settings) -> tuple[Choice, Trust]:
+    """Where k is left open and the segments do not repeat, fewer that do are better."""
+    choice = fit_partition(reduced, settings)
+    trust = _judged(reduced, choice, settings.seed)
+    if trust.verdict == "unreliable" and not settings.k:
+        for k in range(min(len(choice.partition) - 1, WORKABLE_K), 1, -1):
+            with one_thread():
+                fewer = cut(reduced.scores, k, reduced.search, settings.seed)
+            if (its_trust := _judged(reduced, fewer, settings.seed)).verdict != "unreliable":
+                reason = f"No count gives separate groups, and {k} is the most whose segments repeat."
+                return replace(fewer, reason=reason), its_trust
+    return choice, trust
+
+
+def _judged(reduced: Reduced, choice: Choice, seed: int) -> Trust:
     pca, matrix = reduced.space.pca, reduced.standardised[:CUSTOMERS]
     if pca.reducer is not None:  # too slow to refit whole, so only the axes through its codes are
         matrix = pca.project(matrix, np.arange(len(pca.kept_)))

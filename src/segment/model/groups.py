@@ -74,6 +74,9 @@ def _even_view(z_scores: np.ndarray, features: list[Feature]) -> np.ndarray:
     is_category = np.array([feature.kind == "category" for feature in features])
     leading = np.linalg.eigvalsh(covariance[is_category][:, is_category]).max(initial=1)
     weights = np.where(is_category, min(1, CATEGORY_SPREAD / np.sqrt(leading)), 1)
+    is_coded = np.array([feature.kind == "coded" for feature in features])
+    if not is_coded.all():  # the gap between a column's yes and its no is no valley
+        weights = weights * ~is_coded
     values, vectors = np.linalg.eigh(covariance * np.outer(weights, weights))
     real = max(1, np.count_nonzero(values > 1e-9 * values[-1]))
     count = min(VIEW_COMPONENTS, max(2, len(z_scores) // CUSTOMERS_PER_COMPONENT), real)

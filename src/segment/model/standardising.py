@@ -38,10 +38,13 @@ def ordinary(z_scores: np.ndarray, features: list[Feature]) -> np.ndarray | slic
     return ~extreme if 0 < extreme.sum() <= max(1, MOST_EXTREME * len(extreme)) else slice(None)
 
 
-def weights_within(z_scores: np.ndarray, labels: np.ndarray, scaler: BlockScaler) -> np.ndarray:
+def weights_within(
+    z_scores: np.ndarray, labels: np.ndarray, scaler: BlockScaler, features: list[Feature]
+) -> np.ndarray:
     """Weights that measure each feature against its spread inside the groups."""
     within = less_group_means(z_scores.clip(-CLIP, CLIP), labels).std(axis=0) + LEAST_WITHIN
     weights, as_given = 1 / within, ~np.broadcast_to(scaler.z_score, within.shape) & ~scaler.constant_
+    weights[[feature.kind == "coded" for feature in features]] = KINDS["coded"].weight
     if as_given.any():  # these keep their proportions to each other
         weights[as_given] = scaler.weight_[as_given] / np.sqrt(np.mean((scaler.weight_ * within)[as_given] ** 2))
     return weights * ~scaler.constant_

@@ -17,7 +17,7 @@ from segment.model import Evidence, Model, Segment
 from segment.model.baseline import MOST_CUSTOMERS, Baseline
 from segment.model.features import Features, fit_features
 from segment.model.fitted import assign
-from segment.model.fitting import Reduced, fit_partition, fit_space, judge_partition
+from segment.model.fitting import Reduced, fit_space, fit_trusted
 from segment.pipeline.assembly import assemble, days_covered, typed_names
 from segment.pipeline.labels import known_labels
 from segment.pipeline.notes import fit_notes
@@ -47,8 +47,7 @@ def reduce(features: Features, settings: Settings) -> Reduced:
 
 
 def cluster(reduced: Reduced, settings: Settings) -> Clusters:
-    choice = fit_partition(reduced, settings)
-    return Clusters(reduced, choice, judge_partition(reduced, choice, settings.seed))
+    return Clusters(reduced, *fit_trusted(reduced, settings))
 
 
 def describe(reading: Reading, clusters: Clusters, settings: Settings, earlier: Sequence[Earlier] = ()) -> Result:

@@ -8,6 +8,7 @@ from segment.lineage import Lineage
 from segment.model import Model
 
 LISTED = 5
+GIANT, MANY = 0.2, 50  # one customer's share of sales that is remarkable among this many
 LEFT_OUT = {
     "amount": "spend, basket and price level",
     "discount": "discount features",
@@ -40,8 +41,14 @@ def fit_notes(model: Model, table: FeatureTable, settings: Settings, lineage: Li
     ]
     if constant:
         yield f"Constant for all customers, and so without effect: {listed(constant)}."
-    if space.pca.ill_conditioned_:
+    if space.pca.ill_conditioned_ and table.habits.from_table:  # shares of payments always add up to one
         yield "Some features repeat others (the covariance is ill-conditioned), so the components were found by SVD."
+    spend = table.habits.values.get("spend")
+    if spend is not None and len(spend) >= MANY and 0 < GIANT * spend.sum() < spend.max():
+        yield (
+            f"One customer has {spend.max() / spend.sum():.0%} of all sales, and weighs on their segment's totals and "
+            "means. If that id stands for walk-in sales, empty it in the export."
+        )
     if settings.k and len(model.segments) < settings.k:
         yield f"The customers are too alike for {settings.k} segments; they make {len(model.segments)}."
     if lineage:

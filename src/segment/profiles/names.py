@@ -10,6 +10,9 @@ from segment.schemas.lines import MEASURE
 
 MOST = 0.5
 LEAST_GAP = 0.12  # between a trait's reach inside and outside the segment
+LEAST_BUYERS = 5
+LOOSE = 0.6
+MAINSTREAM = 0.2  # the share of customers from which a segment may be called so
 NAMING_GAP = 0.25  # for a name's second trait
 SHORTLIST, STATED = 8, 4
 WORD_ORDER = (
@@ -57,7 +60,8 @@ def findings_by_segment(traits: list[Trait], labels: np.ndarray, k: int) -> list
     for trait in traits:
         holders = np.bincount(labels[trait.holds], minlength=k)
         reach, elsewhere = holders / sizes.clip(1), (holders.sum() - holders) / (len(labels) - sizes).clip(1)
-        for n in np.flatnonzero((reach > MOST) & (reach - elsewhere >= LEAST_GAP) & (sizes < len(labels))):
+        enough = holders >= (LEAST_BUYERS if trait.family == "category" else 1)
+        for n in np.flatnonzero(enough & (reach > MOST) & (reach - elsewhere >= LEAST_GAP) & (sizes < len(labels))):
             found[n].append(Finding(trait, float(reach[n]), float(elsewhere[n])))
     return [sorted(findings, key=lambda finding: -finding.merit) for findings in found]
 
@@ -79,7 +83,9 @@ def name_segments(
     ]
     names = {n: Name(text, [], 0) for n, text in typed.items()}
     taken = {name.text.casefold() for name in names.values()}
-    offers += [(Name("Mainstream shoppers", [], 0), n) for n in range(len(findings))]
+    offers += [
+        (Name("Mainstream shoppers", [], 0), n) for n in range(len(findings)) if (labels == n).mean() >= MAINSTREAM
+    ]
     offers += [
         (Name(f"Mixed group {number}", [], -1), n)
         for n in range(len(findings))
@@ -102,8 +108,15 @@ def _candidates(findings: list[Finding], members: np.ndarray, before: list[str])
         if np.logical_and.reduce([trait.holds[members] for trait in traits]).mean() > MOST:
             keys = [trait.key for trait in traits]
             merit = sum(finding.merit * weight for finding, weight in zip(chosen, (1, 0.6), strict=False))
+            merit *= LOOSE ** sum(_is_loose(trait, findings) for trait in traits)
             names.append(Name(_worded(traits), keys, merit + 10 * (keys == before)))
     return names
+
+
+def _is_loose(trait: Trait, findings: list[Finding]) -> bool:
+    """Whether a narrower trait of its family is true too, as "low-spend" is beside "modest"."""
+    narrower = (found.trait for found in findings if found.trait.family == trait.family and found.trait is not trait)
+    return any(other.holds.sum() < trait.holds.sum() and trait.holds[other.holds].all() for other in narrower)
 
 
 def _place(trait: Trait) -> int:
@@ -111,6 +124,8 @@ def _place(trait: Trait) -> int:
 
 
 def _go_together(first: Trait, second: Trait) -> bool:
+    if (first.adjective, second.adjective) == ("core", "one-time"):
+        return False
     return first.family != second.family and (bool(first.adjective) or first.family.startswith(MEASURE))
 
 

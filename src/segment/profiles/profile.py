@@ -40,7 +40,7 @@ class Profile:
     customers: int
     customer_share: float
     numbers: dict[str, float] = field(default_factory=dict)
-    measures: dict[str, float] = field(default_factory=dict)  # medians of a ready table's columns
+    measures: dict[str, float] = field(default_factory=dict)  # a ready table's medians, and shares of its 0/1 columns
     hours: np.ndarray | None = None  # the share of purchases in each hour of the day
     usual_time: str | None = None
     main_hours: str | None = None  # the shortest span with half of the purchases
@@ -90,7 +90,11 @@ def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all
     numbers |= {column: float(known[name].mean()) for name, column in shares.items() if name in known}
     if "price_level" in known:
         numbers["price_index"] = float(np.exp(known["price_level"].mean()))
-    profile.measures = {name[len(MEASURE) :]: float(np.median(known[name])) for name in known if MEASURE in name}
+    for name in (name for name in known if name.startswith(MEASURE)):
+        is_flag = np.isin(np.nan_to_num(habits.values[name]), (0, 1)).all()
+        profile.measures[name[len(MEASURE) :]] = float(
+            known[name].mean().round(4) if is_flag else np.median(known[name])
+        )
 
 
 def _add_mixes(profiles: list[Profile], sums: Sums, labels: np.ndarray) -> None:
@@ -110,10 +114,11 @@ def _add_mixes(profiles: list[Profile], sums: Sums, labels: np.ndarray) -> None:
                 setattr(profile, attribute, mix.best(n, mix.shares[n]))
     if "category" in sums.tallies:
         mix = _Mix(sums.tallies["category"], labels, k, weights)
+        doubt = max(2, np.sqrt(2 * np.log(max(1, len(mix.names)))))
         for n, profile in enumerate(profiles[:-1]):
             index, buyers = np.nan_to_num(mix.index[n], nan=1.0), mix.buyers[n]
-            # The weight of evidence for the index, less what chance gives among this many buyers.
-            sure = (np.abs(np.log(index.clip(1e-9))) - 2 / np.sqrt(buyers.clip(1))) * (buyers >= MIN_BUYERS)
+            # The weight of evidence for the index, less what chance gives among this many buyers and categories.
+            sure = (np.abs(np.log(index.clip(1e-9))) - doubt / np.sqrt(buyers.clip(1))) * (buyers >= MIN_BUYERS)
             reach = buyers / max(1, profile.customers)
             profile.over = mix.best(n, sure * np.sqrt(reach) * (index >= NOTABLE) * (reach >= MIN_REACH))
             profile.under = mix.best(n, sure * np.sqrt(mix.buyers[-1]) * (index <= 1 / NOTABLE))

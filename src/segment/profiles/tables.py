@@ -52,7 +52,7 @@ def profile_row(profile: Profile) -> dict[str, Any]:
             name: round(value, 4 if name.endswith(("share", "rate")) else 2) + 0.0
             for name, value in profile.numbers.items()
         },
-        **{f"median {name}": value for name, value in profile.measures.items()},
+        **{f"typical {name}": value for name, value in profile.measures.items()},
         "usual_time": profile.usual_time,
         "main_hours": profile.main_hours,
         "payments": _shares(profile.payments),
@@ -68,8 +68,10 @@ def profile_row(profile: Profile) -> dict[str, Any]:
 
 
 def _shares(shares: list[Share]) -> str:
-    return "; ".join(f"{each.name} {each.share:.0%}" for each in shares)
+    return "; ".join(f"{each.name}: {each.share:.0%}" for each in shares)
 
 
 def _indexes(shares: list[Share]) -> str:
-    return "; ".join(f"{each.name} ({each.index:.1f}×, {each.buyers:,} buyers)" for each in shares)
+    return "; ".join(
+        f"{each.name} ({each.index:.{1 + (each.index < 0.1)}f}×, {each.buyers:,} buyers)" for each in shares
+    )

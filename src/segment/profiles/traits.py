@@ -38,7 +38,7 @@ def traits_of(table: FeatureTable, rows: np.ndarray) -> list[Trait]:
     return [
         *_value(values),
         *_tenure(values, table, rows),
-        *_price(values),
+        *_price(values, bool(table.featurizer.categories.names)),
         *_time(values, table, rows),
         *_mix(table, rows),
     ]
@@ -46,8 +46,9 @@ def traits_of(table: FeatureTable, rows: np.ndarray) -> list[Trait]:
 
 def _value(values: dict[str, np.ndarray]) -> Iterator[Trait]:
     if (spend := values.get("spend")) is not None:
-        least, low, middle, high = _round_quantiles(spend, (0.15, 0.3, 0.5, 0.7))
-        if high > 1.2 * low:
+        least, low, middle, high, top = _round_quantiles(spend, (0.15, 0.3, 0.5, 0.7, 0.93))
+        if top > 1.2 * least:
+            yield Trait("spend", "top-spend", "top spenders", f"spent over {_number(top)}", spend > top, 1.15)
             yield Trait("spend", "high-value", "big spenders", f"spent over {_number(high)}", spend > high, 1.15)
             yield Trait("spend", "core", "", f"spent over {_number(middle)}", spend > middle, 0.7)
             mid = (spend > low) & (spend <= high)
@@ -62,11 +63,13 @@ def _value(values: dict[str, np.ndarray]) -> Iterator[Trait]:
             often = max(many + 1, 2)
             words = ("frequent", "regulars") if often > 3 else ("returning", "repeat buyers")
             yield Trait("visits", *words, f"came {often:,.0f} times or more", visits >= often)
+        if few <= 1 < many:
+            yield Trait("visits", "repeat", "repeat buyers", "came more than once", visits > 1, 0.7)
         if many > few > 1:
             yield Trait("visits", "occasional", "", f"came {few:,.0f} times or fewer", visits <= few)
     if (basket := values.get("basket")) is not None:
         small, large = _round_quantiles(basket, (0.3, 0.7))
-        if large > 1.2 * small:
+        if large > 1.2 * small and (values["visits"] > 1).mean() > 0.1:  # or it is only spend again
             yield Trait("basket", "big-basket", "", f"spend over {_number(large)} a visit", basket > large, 0.85)
             yield Trait("basket", "small-basket", "", f"spend under {_number(small)} a visit", basket < small, 0.85)
 
@@ -77,6 +80,7 @@ def _tenure(values: dict[str, np.ndarray], table: FeatureTable, rows: np.ndarray
     away, known = values["recency"], table.habits.days_known[rows]
     long = int(max(60, min(known.max() / 3, 180), np.nanmedian(away)))
     yield Trait("tenure", "lapsed", "", f"have not come for over {long} days", away > long)
+    yield Trait("tenure", "active", "", f"came in the last {long + 1} days", away <= long, 0.5)
     if known.max() >= 120:
         lately = int(min(known.max() / 4, 180))
         new = (known <= lately) & ~np.isnan(away)
@@ -85,7 +89,7 @@ def _tenure(values: dict[str, np.ndarray], table: FeatureTable, rows: np.ndarray
         yield Trait("tenure", "recent", "", f"came in the last {recent + 1} days", away <= recent, 0.6)
 
 
-def _price(values: dict[str, np.ndarray]) -> Iterator[Trait]:
+def _price(values: dict[str, np.ndarray], by_category: bool) -> Iterator[Trait]:
     if (share := values.get("discounted")) is not None:
         rate = values.get("discount_rate", share)
         words = "buy {} {:.0%} of their items on offer" if rate is share else "save {} {:.0%} by offers"
@@ -98,9 +102,10 @@ def _price(values: dict[str, np.ndarray]) -> Iterator[Trait]:
     if (level := values.get("price_level")) is not None:
         cheap, dear = np.nanquantile(level, (0.3, 0.7))
         dear, cheap = max(dear, np.log(1.1)), min(cheap, np.log(0.9))
+        usual = "their category's usual" if by_category else "the usual"
         more, less = f"{np.expm1(dear):.0%} or more above", f"{-np.expm1(cheap):.0%} or more below"
-        yield Trait("price", "premium", "", f"pick items priced {more} their category's usual", level > dear, 1.1)
-        yield Trait("price", "budget", "", f"pick items priced {less} their category's usual", level < cheap, 0.8)
+        yield Trait("price", "premium", "", f"pick items priced {more} {usual}", level > dear, 1.1)
+        yield Trait("price", "budget", "", f"pick items priced {less} {usual}", level < cheap, 0.8)
 
 
 def _time(values: dict[str, np.ndarray], table: FeatureTable, rows: np.ndarray) -> Iterator[Trait]:
@@ -131,6 +136,7 @@ def _mix(table: FeatureTable, rows: np.ndarray) -> Iterator[Trait]:
     favoured = _row_shares(categories) >= np.minimum(1.5 * categories.sum(axis=0) / max(1, categories.sum()), 0.8)
     for name, holds in zip(table.featurizer.categories.columns, favoured.T, strict=True):
         if name != POOLED:
+            name = f"category {name}" if name.isdigit() else name
             statement = f"buy far more {name} than is usual"
             yield Trait("category", "", f"{shortened(name)} buyers", statement, holds, 0.95)
 
@@ -138,11 +144,17 @@ def _mix(table: FeatureTable, rows: np.ndarray) -> Iterator[Trait]:
 def _measures(values: dict[str, np.ndarray], used: set[str]) -> Iterator[Trait]:
     for column, numbers in values.items():
         if (name := column.removeprefix(MEASURE)) in used:
-            low, high = np.nanquantile(numbers, (0.35, 0.65))
-            above, below = numbers >= high if high > low else numbers > high, numbers <= low
-            words = shortened(name)
-            yield Trait(column, "", f"high {words}", f"have {words} of {_number(high)} or more", above)
-            yield Trait(column, "", f"low {words}", f"have {words} of {_number(low)} or less", below, 0.95)
+            words, levels = shortened(name), np.unique(numbers[~np.isnan(numbers)])
+            if len(levels) == 2:
+                for level, word in zip(levels, ("no", "has") if levels[0] == 0 else ("low", "high"), strict=True):
+                    yield Trait(column, "", f"{word} {words}", f"have {words} of {level:g}", numbers == level, 0.8)
+                continue
+            low, high = np.nanquantile(numbers, (0.35, 0.65), method="nearest")
+            if high == low and high < levels[-1]:
+                high = levels[levels > high][0]
+            yield Trait(column, "", f"high {words}", f"have {words} of {_level(high)} or more", numbers >= high)
+            less = "" if low == levels[0] else " or less"
+            yield Trait(column, "", f"low {words}", f"have {words} of {_level(low)}{less}", numbers <= low, 0.95)
 
 
 def shortened(text: str) -> str:
@@ -161,6 +173,11 @@ def _row_shares(counts: np.ndarray) -> np.ndarray:
 
 def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _level(value: float) -> str:
+    """Years and other four-figure numbers go without a comma."""
+    return _number(value).replace(",", "") if abs(value) < 10_000 else _number(value)
 
 
 def _round_quantiles(values: np.ndarray, shares: tuple[float, ...]) -> list[float]:

@@ -111,8 +111,8 @@ def _points(result: Result) -> Iterator[Point]:
         null = result.model.evidence.null_stability
         text = f"Redone on other samples, segments match {stability:.0%}. Data with no groups gives {null:.0%}."
         rating = steadiness(stability)
-        if rating.tone == "good" and stability <= null:
-            rating = Point("fair", "Stable, as any cut would be", "")
+        if rating.tone != "poor" and stability <= null:
+            rating = Point("fair", "No steadier than any cut", "")
         yield Point(rating.tone, rating.title, text)
     clear = 1 - sum(result.flags.values()) / result.everyone.customers
     yield Point(_tone(clear, 0.75, 0.4), f"{percent(clear)} clearly placed", _doubts(result))

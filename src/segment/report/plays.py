@@ -53,7 +53,7 @@ class Comparison:
     @property
     def is_away(self) -> bool:
         name = "days_since_visit_median"
-        return self.own.numbers.get(name, 0) >= LONG_AWAY and self.ratio(name) >= 1.6
+        return self.own.numbers.get(name, 0) >= LONG_AWAY and self.ratio(name) >= 1.3
 
     @property
     def basket(self) -> float:
@@ -216,7 +216,7 @@ def by_measures(c: Comparison, names: list[str]) -> Iterator[Play]:
         if (own := c.own.measures[name]) != (usual := c.everyone.measures[name]):
             words = label(name.replace("_", " "), NAME)
             yield Play(
-                f"Tailor a message to {'high' if own > usual else 'low'} {words}",
+                f"Speak to their {'high' if own > usual else 'low'} {words}",
                 f"Their typical {words} is {number(own)}, against {number(usual)} for all customers.",
                 "Write one message that speaks to that, and test it against your usual one.",
                 1 / place,
