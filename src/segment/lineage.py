@@ -122,7 +122,7 @@ def _matched(position: int, before: Earlier, overlap: np.ndarray) -> Lineage:
             changes.append(Change("new", f"Segment {ids[new]} is new."))
     for old in sorted(set(range(len(segments))) - set(heirs.values())):
         gone, target = f"Segment {segments[old].id} ({segments[old].name})", int(overlap[old].argmax())
-        members = (before.segments["segment"] == segments[old].id).sum()
+        members = int((before.segments["segment"] == segments[old].id).sum())
         if overlap[old, target] > max(0.5 * old_sizes[old, 0], PART * members):
             changes.append(Change("merged", f"{gone} merged into segment {ids[target]}, and its id is retired."))
         else:
