@@ -217,3 +217,9 @@ def test_pandas_periods():
         {"customer": [1, "a"], "date": pd.period_range("2024-01-30", periods=2), "amount": 1, 0: [[1], {}]}
     )
     assert reading(frame).ledger.summary()["period"] == ["2024-01-30", "2024-01-31"]
+
+
+def test_a_header_that_is_not_lined_up_with_its_rows(text):
+    rows = "".join(f" {n % 3:05} 199701{n + 1:02}  {n % 4 + 1}   11.50\r\n" for n in range(20))
+    ledger = text(" customer_id  date number_of_cds  dollar_value\r\n" + rows).ledger
+    assert (ledger.customers, ledger.amount_used, ledger.summary()["period"]) == (3, 230, ["1997-01-01", "1997-01-20"])

@@ -159,3 +159,7 @@ def test_a_sale_that_came_back_is_not_a_return(text):
     assert text(rows.format("Retoure", "Nein", "Ja")).ledger.amount_used == 10
     assert text(rows.format("refunded", "not refunded", "refunded")).ledger.amount_used == 10
     assert text(rows.format("is_return", "no", "yes")).ledger.amount_used == 6
+
+
+def test_a_price_whose_header_says_that_the_discount_is_off(text):
+    assert text("customer,qty,discount amount,post discount price\nA,2,1.5,9\n").ledger.amount_used == 18

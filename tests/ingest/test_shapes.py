@@ -119,7 +119,7 @@ def test_several_categories_in_one_row(text):
         "CUST_ID,BALANCE,PURCHASES,PAYMENTS",
         "CustomerID,Age,Annual Income (k$),Spending Score (1-100)",
         "CustomerID,2010 revenue,number_of_purchases,avg_order_cost",
-        "master_id,online orders,offline orders,ever spent",
+        "master_id,online orders,order_num_total_ever,value_total_ever",
         "ID,Income,MntWines,NumWebPurchases",
         "Customer,Total Spend,Orders,Items Purchased",
         "会员编号,消费金额,消费次数,最近消费天数",

@@ -1,12 +1,13 @@
 """Put right the money columns that headers suggested, by how their values relate to one another."""
 
+import re
 from itertools import permutations
 
 import numpy as np
 import polars as pl
 
 from segment.ingest.roles import Column, Sample
-from segment.ingest.vocabulary import concepts
+from segment.ingest.vocabulary import AFTER_DISCOUNT, concepts, plain
 
 NOT_TAKINGS = {
     "cost",
@@ -51,6 +52,8 @@ def is_net_price(sample: Sample, roles: dict[str, str]) -> bool:
     """Whether the discount is already off the price, going by a list price or the product's undiscounted lines."""
     if not roles.keys() >= {"unit_price", "discount"} or "amount" in roles:
         return False
+    if re.search(AFTER_DISCOUNT, plain(roles["unit_price"]).replace("_", " ")):
+        return True
     price, off = (np.abs(sample[roles[role]].numbers) for role in ("unit_price", "discount"))
     listed = [column.numbers for column in _free(sample, roles)]
     if "product" in roles:
@@ -74,7 +77,7 @@ def is_before_discount(sample: Sample, roles: dict[str, str]) -> bool:
     totals = [each.numbers for each in _free(sample, roles) if "total" in each.concepts]
     with np.errstate(all="ignore"):
         return any(
-            _agree(total, amount - off + extra, off > 0.01 * amount, least=3)
+            _agree(total, amount - off + extra, off > 0.01 * amount, 0.3, 3)
             for total in totals
             for extra in [*extras, sum(extras)]
         )
@@ -138,7 +141,7 @@ def _amount_after_discount(sample: Sample, roles: dict[str, str]) -> None:
 
 def _is_less_discount(net: np.ndarray, gross: np.ndarray, off: np.ndarray, units: np.ndarray | int = 1) -> bool:
     readings = (gross - off, gross - off / units, gross * (1 - off), gross * (1 - off / 100))
-    return any(_agree(net, each, (off > 0) & (np.abs(each - gross) > 0.05 + 0.002 * gross)) for each in readings)
+    return any(_agree(net, each, (off > 0) & (np.abs(each - gross) > 0.05 + 0.002 * gross), 0.6) for each in readings)
 
 
 def _free(sample: Sample, roles: dict[str, str]) -> list[Column]:

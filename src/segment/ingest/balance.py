@@ -101,8 +101,9 @@ def _check_readable(tasks: list[Task], accounts: list[Account], total: Account, 
             header for role, header in tasks[0].plan.roles.items() if role in ("amount", "unit_price", "quantity")
         ]
         raise InputError(
-            f"{empty:,} of {tried:,} rows have no money, going by {' and '.join(map(repr, headers))}. If another column "
-            "holds it, add --column amount=HEADER. To go on without them, add --set max_unreadable_share=1."
+            f"{empty:,} of {tried:,} rows have no money, going by {' and '.join(map(repr, headers))}. "
+            "If another column holds it, add --column amount=HEADER. "
+            "To go on without them, add --set max_unreadable_share=1."
         )
     if bad <= math.ceil(share * tried) and (bad < tried or not bad):
         return

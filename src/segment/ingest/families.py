@@ -183,7 +183,7 @@ def _check_usable(family: Family) -> None:
             f"{family.name} has no customer column, and segments need to know whose purchase each row is.{decoy} "
             f"{columns} If one of them identifies the customer, add --column customer=HEADER."
             + " If each row is one customer, add --set layout=table."
-            * (not plan.is_sales)
+            * (not plan.is_sales and not plan.has_items)
         )
     if not (plan.has_money or plan.has_items or plan.spread or plan.roles.keys() - {"customer", "status", "kind"}):
         raise InputError(

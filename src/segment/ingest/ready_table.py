@@ -57,5 +57,5 @@ def _is_measure(column: Column) -> bool:
         or re.search("zip|postal|plz", plain(column.header))
     ):
         return False
-    counted = column.concepts & NOT_MEASURES == {"id"} and re.match(r"(num|no\b|no_|n_|nb|#)", plain(column.header))
+    counted = column.concepts & NOT_MEASURES == {"id"} and column.concepts & {"count", "total", "lifetime"}
     return column.is_numeric and (not column.concepts & NOT_MEASURES or bool(counted))

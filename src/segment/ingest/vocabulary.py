@@ -19,6 +19,7 @@ def _listed(text: str) -> list[str]:
     return re.split(r",\s+", text.strip())
 
 
+AFTER_DISCOUNT = next(pattern for pattern, words in _DATA["phrases"] if words == "net")
 PRESETS = _DATA["presets"]
 BLANK = frozenset(["", *_listed(_DATA["cells"]["blank"])])
 YES, NO = (frozenset(_listed(_DATA["cells"][name])) for name in ("yes", "no"))

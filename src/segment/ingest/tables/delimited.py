@@ -175,7 +175,8 @@ def _spaced(lines: list[str], wanted: Collection[str], name: str) -> tuple[tuple
     widths = [sum(map(bool, cells)) for cells, _ in words.rows(lines[len(words.preamble) :])]
     if widths.count(sum(not is_unnamed(header) for header in words.headers)) < 0.9 * sum(map(bool, widths)):
         return aligned if aligned[0] >= (2, 0) or aligned[0][0] >= score[0] - 1 else ((score[0] - 1, 0), words)
-    return (score, words) if score[0] > aligned[0][0] or words.headers == aligned[1].headers else aligned
+    has_whole_names = words.headers == aligned[1].headers or any("_" in header for header in words.headers)
+    return (score, words) if has_whole_names or score[0] > aligned[0][0] else aligned
 
 
 def _aligned(lines: list[str], wanted: Collection[str], name: str) -> tuple[tuple[int, int], Dialect]:
