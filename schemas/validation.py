@@ -1,5 +1,6 @@
 """The gate between reading and summing."""
 
+from threading import Lock
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -19,6 +20,7 @@ class Span(NamedTuple):
 
 
 _passed: dict[tuple[tuple[str, Any], ...], list[Span]] = {}
+_pandera = Lock()  # it builds its schemas and backends on first use
 
 
 def validated(lines: pl.DataFrame) -> pl.DataFrame:
@@ -31,7 +33,7 @@ def validated(lines: pl.DataFrame) -> pl.DataFrame:
     passed = _passed.get(shape)
     wider = [known.joined(span) for known, span in zip(passed or spans, spans, strict=True)]
     if wider != passed or any(span.most != span.most for span in spans):  # NaN lies in no range
-        with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+        with _pandera, config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
             Lines.validate(lines)
         _passed[shape] = wider
     return lines

@@ -1,10 +1,11 @@
-"""Overlap two stages of reading; Polars and NumPy release the interpreter's lock."""
+"""Overlap the work of reading; Polars and NumPy release the interpreter's lock."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-Item = TypeVar("Item")
+Item, Made = TypeVar("Item"), TypeVar("Made")
 THREADED_BYTES = 12 * 2**20
 
 
@@ -19,3 +20,15 @@ def ahead(items: Iterable[Item], size: int) -> Iterator[Item]:
         while (item := coming.result()) is not None:
             coming = thread.submit(next, remaining, None)
             yield item
+
+
+def two_at_a_time(function: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
+    """A `map` in two threads that runs only a few items ahead of its reader."""
+    with ThreadPoolExecutor(2) as threads:
+        coming: deque[Future[Made]] = deque()
+        for item in items:
+            coming.append(threads.submit(function, item))
+            if len(coming) > 2:
+                yield coming.popleft().result()
+        while coming:
+            yield coming.popleft().result()

@@ -13,6 +13,7 @@ import xxhash
 
 from segment.ingest import archive
 from segment.ingest.account import Account
+from segment.ingest.ahead import two_at_a_time
 from segment.ingest.conventions import unusual
 from segment.ingest.summing import Mapper, Summing, summed_apart
 from segment.ingest.task import Task
@@ -94,7 +95,7 @@ class Cache(Summing):
         if len(used) <= LOOSE_FILES:
             return [], set()
         settled = used[LEAVING_FILES:-1]  # the newest may still be growing
-        sums, members = merge(map(self._sums, settled), self.keep_sample), {entry.name for entry in settled}
+        sums, members = merge(two_at_a_time(self._sums, settled), self.keep_sample), {entry.name for entry in settled}
         archive.save(self._block_path(members), Account(), sums, sorted(members))
         return [sums], members
 

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from segment.ingest.account import Account
-from segment.ingest.ahead import ahead
+from segment.ingest.ahead import THREADED_BYTES, ahead, two_at_a_time
 from segment.ingest.task import Task
 from segment.schemas.validation import validated
 from segment.sums import Accumulator, Sums, sum_lines
@@ -50,7 +50,7 @@ def summed_apart(
     """Each task's account and the sums of its parts. The account is complete once those have been taken."""
     parts = [task.table.split(PART_BYTES) if mapper and task.can_split else [task.table] for task in tasks]
     work = [replace(task, table=table) for task, tables in zip(tasks, parts, strict=True) for table in tables]
-    results = iter((mapper or map)(partial(_sum_part, keep_sample), work))
+    results = iter((mapper or _local_map(tasks))(partial(_sum_part, keep_sample), work))
 
     def sums_of(count: int, account: Account) -> Iterator[Sums]:
         for _ in range(count):
@@ -61,6 +61,11 @@ def summed_apart(
     for task, tables in zip(tasks, parts, strict=True):
         account = Account(task.table.fingerprint())
         yield account, sums_of(len(tables), account)
+
+
+def _local_map(tasks: list[Task]) -> Mapper:
+    """A large table keeps the cores busy by itself; small files are read side by side."""
+    return two_at_a_time if all(task.table.size < THREADED_BYTES for task in tasks) else map
 
 
 def _sum_part(keep_sample: bool, task: Task) -> tuple[Account, Sums]:
