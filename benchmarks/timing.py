@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+import polars as pl
 import psutil
 
 from segment.demo import write_shop
@@ -70,3 +71,9 @@ def demo_lines(folder: Path, lines: int, seed: int = 0) -> Path:
         write_shop(draft := path.with_suffix(".part"), lines, seed)
         draft.rename(path)
     return path
+
+
+def write_daily(source: Path, folder: Path) -> None:
+    folder.mkdir()
+    for (day,), lines in pl.read_csv(source, infer_schema=False).group_by(pl.col("timestamp").str.slice(0, 10)):
+        lines.write_csv(folder / f"{day}.csv")
