@@ -4,12 +4,14 @@ import json
 import subprocess
 import sys
 
+import polars as pl
 import pytest
 from click.testing import CliRunner
 
 from segment.cli import segment
 from segment.config import load_settings
 from segment.errors import InputError
+from tests.commands import Shop
 from tests.ingest.test_headers import CASES
 from tests.ingest.test_shapes import SHOPIFY, wide
 from tests.ingest.till import export, reading, state, total
@@ -19,6 +21,12 @@ KEYS = ["columns", "rows_read", "rows_used", "rows_set_aside", "amount_used", "c
 
 def invoke(*arguments):
     return CliRunner().invoke(segment, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.mark.parametrize("writer", ["write_parquet", "write_ndjson", "write_excel"])
+def test_check_reads_typed_formats_in_a_process_without_pandas(tmp_path, writer):
+    getattr(pl.read_csv(export().encode(), try_parse_dates=True), writer)(tmp_path / "sales.data")
+    assert json.loads(Shop(tmp_path).run("check", "--json", "sales.data").stdout)["amount_used"] == total()
 
 
 def test_check_prints_json_and_starts_nothing(write, tmp_path):

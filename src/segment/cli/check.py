@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from segment.cli.display import printable
+from segment.cli.loading import reading_only
 from segment.cli.options import reading_options, settings_from
 
 if TYPE_CHECKING:
@@ -21,9 +22,10 @@ def command(as_json: bool, **options: Any) -> None:
 
     INPUT is a file, a folder or a glob. Nothing is started or written.
     """
-    from segment.ingest import read
+    with reading_only():
+        from segment.ingest import read
 
-    ledger = read(None, settings_from(**options), keep_sample=False).ledger
+        ledger = read(None, settings_from(**options), keep_sample=False).ledger
     click.echo(json.dumps(ledger.summary(), indent=2) if as_json else "\n".join(map(printable, _lines(ledger))))
     for note in ledger.notes:
         click.echo(f"- {printable(note)}", err=True)

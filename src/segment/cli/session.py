@@ -1,12 +1,13 @@
 """Run a flow from the command line: quickly, quietly, and with its outcome shown."""
 
-import gc
 import logging
 import sys
 import warnings
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from segment.cli.loading import load_quickly
 
 if TYPE_CHECKING:
     from segment.config import Settings
@@ -38,15 +39,11 @@ def refuse_early(settings: "Settings") -> None:
 def run_flow(name: str, **parameters: Any) -> None:
     from segment.cli.display import show
     from segment.outputs.outcome import Incomplete
-    from segment.runtime.environment import hide_packages
 
     _show_progress_only()
-    hide_packages("hypothesis")
-    gc.disable()  # imports make many lasting objects and no garbage
+    load_quickly("segment.flows")
     from segment import flows
 
-    gc.freeze()
-    gc.enable()
     try:
         show(getattr(flows, name)(**parameters))
     except Incomplete as error:

@@ -57,7 +57,9 @@ class Spool:
 
 def to_bytes(frame: pl.DataFrame, packed: bool = True) -> bytes:
     buffer = io.BytesIO()
-    frame.write_ipc_stream(buffer, compression="zstd" if packed else None, compat_level=pl.CompatLevel.oldest())
+    frame.write_ipc_stream(
+        buffer, compression="zstd" if packed else "uncompressed", compat_level=pl.CompatLevel.oldest()
+    )
     return buffer.getvalue()
 
 

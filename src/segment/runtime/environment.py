@@ -49,4 +49,4 @@ def isolate_prefect(home: Path) -> None:
 def hide_packages(*names: str) -> None:
     """MLflow and pandera import each optional library that they can find, which takes time and serves nothing here."""
     modules: dict[str, Any] = sys.modules
-    modules.update(dict.fromkeys(names))
+    modules.update(dict.fromkeys(set(names) - modules.keys()))
