@@ -58,6 +58,13 @@ def test_night_owls_really_shop_at_night_and_on_offer(fitted):
     assert lines["discount_rate"].mean() > 2 * LINES["discount_rate"].mean()
 
 
+@pytest.mark.parametrize(("hours", "usual"), [(range(24), "varies"), ([8, 20], "varies"), ([23, 1], "00:00")])
+def test_a_usual_time_is_given_only_where_there_is_one(hours, usual):
+    rows = [(f"C{n}", f"2024-01-20 {hour:02}:00:00", 1 + n) for n in range(40) for hour in hours]
+    lines = pd.DataFrame(rows, columns=["customer_id", "timestamp", "amount"])
+    assert set(Segmenter(k=2).fit(lines).profiles_["usual_time"]) == {usual}
+
+
 def test_order_of_rows_and_columns_and_threads_change_nothing(fitted):
     with threadpool_limits(1):
         again = Segmenter().fit(LINES.reverse().select(LINES.columns[::-1]).to_pandas())

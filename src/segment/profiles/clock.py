@@ -4,6 +4,7 @@ import numpy as np
 
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 DAY_PARTS = {"Night": (21, 5), "Morning": (5, 11), "Midday": (11, 14), "Afternoon": (14, 17), "Evening": (17, 21)}
+LEAST_PULL = 0.25  # even sales from 06:00 to 23:00 reach 0.36
 
 
 def hour_of(sin: float, cos: float) -> float:
@@ -16,6 +17,11 @@ def weekday_of(sin: float, cos: float) -> str:
 
 def clock_time(hour: float) -> str:
     return "{:02}:{:02}".format(*divmod(round(hour * 60) % 1440, 60))
+
+
+def usual_time(sin: float, cos: float) -> str:
+    """From the mean sine and cosine. Times spread round the clock, or in two far peaks, have no telling mean."""
+    return clock_time(hour_of(sin, cos)) if np.hypot(sin, cos) >= LEAST_PULL else "varies"
 
 
 def hours_in(start: int, end: int) -> np.ndarray:

@@ -7,9 +7,10 @@ from scipy.sparse import csr_array
 
 from segment.features.counting import column_totals
 from segment.features.habits import Habits, ratio
-from segment.profiles.clock import busiest_hours, clock_time, hour_of
+from segment.profiles.clock import busiest_hours, usual_time
 from segment.schemas.lines import MEASURE
 from segment.sums import Sums, Tally
+from segment.sums.sums import UNIT
 
 LISTED = 5
 MIN_BUYERS, MIN_REACH = 10, 0.03
@@ -106,7 +107,8 @@ def _add_mixes(profiles: list[Profile], sums: Sums, labels: np.ndarray) -> None:
         sin, cos = (_with_total(np.bincount(labels, weights * sums.totals[name], k)) for name in ("sin", "cos"))
         for n in np.flatnonzero(hours.any(axis=1)).tolist():
             profiles[n].hours = shares = hours[n] / hours[n].sum()
-            profiles[n].main_hours, profiles[n].usual_time = busiest_hours(shares), clock_time(hour_of(sin[n], cos[n]))
+            profiles[n].main_hours = busiest_hours(shares)
+            profiles[n].usual_time = usual_time(sin[n] / hours[n].sum() / UNIT, cos[n] / hours[n].sum() / UNIT)
     for name, attribute in (("payment", "payments"), ("store", "stores")):
         if name in sums.tallies:
             mix = _Mix(sums.tallies[name], labels, k, weights)
