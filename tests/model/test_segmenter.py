@@ -181,6 +181,11 @@ def test_the_articles_recipe_is_z_scores_seven_components_and_plain_k_means():
     assert (model.partition.metric == np.eye(7)).all()
 
 
+def test_the_articles_recipe_has_no_guard_against_large_accounts():
+    table = customers(60, amount=np.r_[np.random.default_rng(0).normal(100, 15, 58), 900, 1000])
+    assert Segmenter(4, files("segment") / "configs" / "article.yaml").fit(table).profiles_["customers"].min() <= 2
+
+
 def test_f1_truncation_uses_the_users_labels(tmp_path):
     kinds = pl.concat(demo.shop_chunks(30_000)).select("customer_id", label="kind").unique()
     kinds.write_csv(tmp_path / "labels.csv")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segment.sums import cells, merge, sample, sum_lines
+from segment.sums import cells, merge, sample, shuffle, sum_lines
 from segment.sums.dictionary import Dictionary
 from tests.ingest.till import state
 
@@ -86,3 +86,10 @@ def test_sampled_ids_spread_over_the_dictionary():
     dictionary.codes(ids.filter(ids.hash() < 2**56))
     taken = np.flatnonzero(dictionary._hashes) / len(dictionary._hashes)
     assert 0.4 < taken.mean() < 0.6
+
+
+@pytest.mark.parametrize("customers", [2, 3, 5, 40])
+def test_a_few_customers_with_many_lines_still_give_a_shuffled_shop(customers, monkeypatch):
+    monkeypatch.setattr(shuffle, "MAX_LINES", 100)
+    lines = pl.DataFrame({"customer": [f"C{n % customers}" for n in range(2_000)], "amount": np.arange(2_000.0)})
+    assert 100 <= shuffle.shuffled(sum_lines([lines]), 0).totals["lines"].sum() <= 100 + 2_000 / customers

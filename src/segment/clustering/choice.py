@@ -81,12 +81,12 @@ def choose(scores: np.ndarray, search: Search, seed: int, whiten: bool) -> Choic
         reason = f"Customers separate most clearly into {len(partition)} groups."
         return Choice(partition, whiten, search.found.valleys, search.candidates, reason)
     k = int(np.clip(min(WORKABLE_K, len(scores) // 10), min(search.candidates), max(search.candidates)))
-    return cut(scores, k, search, seed)
+    return cut(scores, k, search, seed, guarded=whiten)
 
 
-def cut(scores: np.ndarray, k: int, search: Search, seed: int) -> Choice:
-    """K-means through one cloud. A handful of far customers who would take a segment to themselves are passed over."""
-    for _ in range(k):
+def cut(scores: np.ndarray, k: int, search: Search, seed: int, guarded: bool) -> Choice:
+    """K-means through one cloud. If `guarded`, a handful of far customers who would take a segment are passed over."""
+    for _ in range(k if guarded else 1):
         start = plain_kmeans(scores[: 3 * SEARCH_CUSTOMERS], k, seed, 10)
         partition = settle(scores, start.labels(scores), whiten=False)
         labels = partition.labels(scores)

@@ -78,7 +78,7 @@ def fit_trusted(reduced: Reduced, settings: Settings) -> tuple[Choice, Trust]:
     if trust.verdict == "unreliable" and not settings.k:
         for k in range(min(len(choice.partition) - 1, WORKABLE_K), 1, -1):
             with one_thread():
-                fewer = cut(reduced.scores, k, reduced.search, settings.seed)
+                fewer = cut(reduced.scores, k, reduced.search, settings.seed, settings.scaling.balance)
             if (its_trust := _judged(reduced, fewer, settings.seed)).verdict != "unreliable":
                 reason = f"No count gives separate groups, and {k} is the most whose segments repeat."
                 return replace(fewer, reason=reason), its_trust

@@ -13,9 +13,9 @@ def shuffled(sums: Sums, seed: int) -> Sums | None:
     lines = sums.sample.lines()
     if lines.is_empty():
         return None
-    lines = lines.filter(pl.col("customer").hash() % (len(lines) // MAX_LINES + 1) == 0)
-    if lines.is_empty():
-        return None
+    if len(lines) > MAX_LINES:
+        places = lines["customer"].hash()
+        lines = lines.filter(places <= places.sort()[MAX_LINES])
     keys = [name for name in ("customer", "day", "transaction") if name in lines.columns]
     # Hashes of content, unlike random draws, do not depend on the order of lines.
     lines = lines.with_columns(visit=pl.struct(keys if len(keys) > 1 else lines.columns).hash(seed))
