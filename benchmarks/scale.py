@@ -1,4 +1,4 @@
-"""The two ends of scale, and the nightly cost: python benchmarks/scale.py [small] [nightly] [large] [dask]"""
+"""Small, nightly and large jobs: python benchmarks/scale.py [small] [scoring] [nightly] [large] [dask]"""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from statistics import median
 from timeit import repeat
 
 import pandas as pd
-from timing import SEGMENT, demo_lines, timed, typical, write_daily
+from timing import SEGMENT, demo_lines, python, timed, typical, write_daily
 
 from segment import Segmenter
 
@@ -29,6 +29,19 @@ def small(folder: Path, data: Path, lines: int) -> Iterator[Row]:
     model, sales = Segmenter.load(folder / "model"), pd.read_csv(path)
     one = sales[sales["customer_id"] == sales["customer_id"][0]]
     yield "predict, one customer", f"{1000 * median(repeat(lambda: model.predict(one), number=1, repeat=200)):.0f} ms"
+
+
+def scoring(folder: Path, data: Path, lines: int) -> Iterator[Row]:
+    path = str(demo_lines(data, lines))
+    jobs = {
+        "run": [SEGMENT, "run", path, "--k", "5", "--out", "result"],
+        "score": [SEGMENT, "score", path, "--model", "result", "--out", "scored"],
+        "fit": python("Segmenter(k=5).fit(sys.argv[1]).segments_", path),
+        "predict": python("Segmenter.load('result').predict(sys.argv[1])", path),
+    }
+    rounds = [{name: timed(job, folder) for name, job in jobs.items()} for _ in range(3)]
+    for name in jobs:
+        yield f"{name}, {lines:,} lines", typical([timings[name] for timings in rounds])
 
 
 def nightly(folder: Path, data: Path, lines: int) -> Iterator[Row]:
@@ -70,10 +83,10 @@ def dask(folder: Path, data: Path, lines: int) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (small, nightly, large, dask)}
+    parts = {part.__name__: part for part in (small, scoring, nightly, large, dask)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--lines", type=int, default=20_000_000, help="in the daily files, and in each large file")
+    parser.add_argument("--lines", type=int, default=20_000_000, help="in the input, or in each of the large files")
     parser.add_argument("--data", type=Path, default=Path("benchmark-data"), help="where made-up inputs are kept")
     options = parser.parse_args()
     for name in options.parts:
