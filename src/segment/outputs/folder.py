@@ -6,7 +6,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,9 @@ import xxhash
 from filelock import FileLock
 
 from segment.errors import InputError, SegmentError
+from segment.manifest import MANIFEST, read_manifest
 from segment.outputs.swap import WORK, draft_folder, files_in, settle, swap
 
-MANIFEST = ".segment-files.json"
 LOCK = ".segment-files.lock"
 CUSTOMER_FILES = (
     "segments.csv",
@@ -41,7 +41,7 @@ class ResultFolder:
     @property
     def origin(self) -> dict[str, Any]:
         """What was noted with the result that stands here, if any does."""
-        return dict(self._manifest().get("origin", {}))
+        return dict(read_manifest(self.path).get("origin", {}))
 
     def check(self, also: Iterable[str] = ()) -> None:
         """Refuse a folder that cannot take a result. Creates nothing."""
@@ -73,7 +73,7 @@ class ResultFolder:
         draft = draft_folder(self.path)
         names = files_in(draft)
         self._refuse_foreign(names)
-        old_names = [name for name in self._manifest().get("files", {}) if self._is_ours(name)]
+        old_names = [name for name in read_manifest(self.path).get("files", {}) if self._is_ours(name)]
         (draft / MANIFEST).write_text(
             json.dumps({"files": {name: digest(draft / name) for name in names}, "origin": origin})
         )
@@ -89,15 +89,10 @@ class ResultFolder:
             settle(self.path)
             yield
 
-    def _manifest(self) -> dict[str, Any]:
-        with suppress(OSError, ValueError):
-            return dict(json.loads((self.path / MANIFEST).read_bytes()))
-        return {}
-
     def _is_ours(self, name: str) -> bool:
         path = self.path / name
         inside = path.resolve() == path and ".." not in Path(name).parts and path.is_relative_to(self.path)
-        return inside and path.is_file() and self._manifest().get("files", {}).get(name) == digest(path)
+        return inside and path.is_file() and read_manifest(self.path).get("files", {}).get(name) == digest(path)
 
     def _refuse_foreign(self, names: Iterable[str]) -> None:
         foreign = [name for name in names if os.path.lexists(self.path / name) and not self._is_ours(name)]

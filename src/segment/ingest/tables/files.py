@@ -1,7 +1,6 @@
 """From files, folders and globs to the tables in them. A file's format is told from its content."""
 
 import glob
-import json
 import os
 import re
 import zipfile
@@ -16,13 +15,13 @@ from segment.ingest.tables.delimited import Delimited, Dialect, sniff
 from segment.ingest.tables.json_lines import JsonLines
 from segment.ingest.tables.parquet import Parquet
 from segment.ingest.tables.table import Table
+from segment.manifest import read_manifest
 
 DATA_NAME = re.compile(
     r"\.((csv|tsv|tab|txt|psv|prn|dat|jsonl|ndjson|json)(\.(gz|bz2|xz))?|gz|zip|parquet|pq|xlsx|xlsm|xlsb|xls|ods)$",
     re.I,
 )
 WORKBOOK = re.compile(r"\.(xls[xmb]?|ods)$", re.I)
-RESULT_LIST = ".segment-files.json"
 HIDDEN = (".", "~$", "__")
 OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 WORKBOOK_MEMBERS = {"[Content_Types].xml", "mimetype"}
@@ -135,8 +134,4 @@ def _data_files(path: Path, any_suffix: bool = False) -> Iterator[Path]:
 
 def _is_result(path: Path) -> bool:
     """Whether Segment wrote this file or folder itself, going by the list that it leaves in a result folder."""
-    try:
-        names = json.loads((path.parent / RESULT_LIST).read_bytes())["files"]
-    except (OSError, ValueError, KeyError):
-        return False
-    return any(Path(name).parts[0] == path.name for name in names)
+    return any(Path(name).parts[0] == path.name for name in read_manifest(path.parent).get("files", {}))
