@@ -13,7 +13,7 @@ from statistics import median
 from timeit import repeat
 
 import pandas as pd
-from timing import SEGMENT, demo_lines, python, timed, typical, write_daily
+from timing import FIT, SEGMENT, demo_lines, python, timed, typical, write_daily
 
 from segment import Segmenter
 
@@ -36,7 +36,7 @@ def scoring(folder: Path, data: Path, lines: int) -> Iterator[Row]:
     jobs = {
         "run": [SEGMENT, "run", path, "--k", "5", "--out", "result"],
         "score": [SEGMENT, "score", path, "--model", "result", "--out", "scored"],
-        "fit": python("Segmenter(k=5).fit(sys.argv[1]).segments_", path),
+        "fit": python(FIT, path),
         "predict": python("Segmenter.load('result').predict(sys.argv[1])", path),
     }
     rounds = [{name: timed(job, folder) for name, job in jobs.items()} for _ in range(3)]

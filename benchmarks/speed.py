@@ -8,11 +8,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from timing import SEGMENT, demo_lines, python, timed, typical
+from timing import FIT, SEGMENT, demo_lines, python, timed, typical
 
 BASELINES = Path(__file__).resolve().parent / "baselines"
 RIVALS = {"segment run": ("stack", "notebook"), "segment run, choosing k": (), "Segmenter.fit": ("expert",)}
-FIT = "Segmenter(k=5).fit(sys.argv[1]).segments_"
 
 
 def main() -> None:

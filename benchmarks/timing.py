@@ -16,6 +16,7 @@ import psutil
 from segment.demo import write_shop
 
 SEGMENT = str(Path(sys.executable).with_name("segment"))
+FIT = "Segmenter(k=5).fit(sys.argv[1]).segments_"
 QUIET = {
     "DO_NOT_TRACK": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",

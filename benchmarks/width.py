@@ -15,9 +15,8 @@ from pathlib import Path
 
 import polars as pl
 from journey import journey
-from timing import SEGMENT, demo_lines, python, timed, write_daily
+from timing import FIT, SEGMENT, demo_lines, python, timed, write_daily
 
-FIT = "Segmenter(k=5).fit(sys.argv[1]).segments_"
 WORKBOOK_LINES = 100_000
 ROW, WHEN = pl.int_range(pl.len()), pl.col("timestamp")
 Job = tuple[str, list[str]]
