@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.stats import skew
 
 from segment.config import Settings
 from segment.errors import InputError
@@ -172,9 +173,7 @@ def _shows_prices(sums: Sums) -> bool:
 
 def _skewed(values: np.ndarray) -> bool:
     known = values[~np.isnan(values)]
-    if not len(known) or known.min() < 0 or known.std() <= 1e-6 * known.max():
-        return False
-    return bool((((known - known.mean()) / known.std()) ** 3).mean() > 2)
+    return bool(len(known) and known.min() >= 0 and known.std() > 1e-6 * known.max() and skew(known) > 2)
 
 
 def _usual(name: str, values: np.ndarray) -> float:

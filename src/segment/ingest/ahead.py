@@ -23,13 +23,18 @@ def ahead(items: Iterable[Item], size: int) -> Iterator[Item]:
             yield item
 
 
+def started_ahead(start: Callable[[Item], Made], items: Iterable[Item], count: int) -> Iterator[Made]:
+    """`start` of each item in order, called at most `count` items before it is asked for."""
+    started: deque[Made] = deque()
+    for item in items:
+        started.append(start(item))
+        if len(started) > count:
+            yield started.popleft()
+    while started:
+        yield started.popleft()
+
+
 def two_at_a_time(function: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
     """A `map` in two threads that runs only a few items ahead of its reader."""
     with ThreadPoolExecutor(2) as threads:
-        coming: deque[Future[Made]] = deque()
-        for item in items:
-            coming.append(threads.submit(function, item))
-            if len(coming) > 2:
-                yield coming.popleft().result()
-        while coming:
-            yield coming.popleft().result()
+        yield from map(Future.result, started_ahead(lambda item: threads.submit(function, item), items, 2))

@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 import polars as pl
 
-from segment.ingest.roles import Column, Sample
+from segment.ingest.roles import Column, Sample, shelf_values
 from segment.ingest.vocabulary import AFTER_DISCOUNT, concepts, plain
 
 NOT_TAKINGS = {
@@ -41,11 +41,6 @@ def checked_money(sample: Sample, roles: dict[str, str], given: dict[str, str | 
         _product_of_two(sample, roles, given)
         _amount_after_discount(sample, roles)
     return roles
-
-
-def shelf_values(sample: Sample, roles: dict[str, str]) -> np.ndarray:
-    with np.errstate(all="ignore"):
-        return sample[roles["unit_price"]].numbers * (sample[roles["quantity"]].numbers if "quantity" in roles else 1)
 
 
 def is_net_price(sample: Sample, roles: dict[str, str]) -> bool:

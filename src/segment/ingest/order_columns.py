@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from segment.ingest import vocabulary
-from segment.ingest.arithmetic import shelf_values
-from segment.ingest.roles import Sample
+from segment.ingest.roles import Sample, shelf_values
 from segment.ingest.vocabulary import concepts
 
 ORDER_FIELDS = ("transaction", "customer", "timestamp", "time", "store", "payment", "status", "currency")

@@ -13,9 +13,9 @@ from segment.config import Settings
 from segment.config.settings import Role
 from segment.errors import InputError
 from segment.ingest import order_columns, vocabulary, wide
-from segment.ingest.arithmetic import checked_money, is_before_discount, is_net_price, shelf_values
+from segment.ingest.arithmetic import checked_money, is_before_discount, is_net_price
 from segment.ingest.ready_table import as_table
-from segment.ingest.roles import Sample, detect_roles
+from segment.ingest.roles import Sample, detect_roles, shelf_values
 from segment.ingest.tables.header import is_unnamed
 from segment.ingest.vocabulary import concepts, header_key, ranks
 

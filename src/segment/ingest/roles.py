@@ -117,6 +117,11 @@ def detect_roles(sample: Sample, given: dict[str, str | None]) -> dict[str, str]
     return roles
 
 
+def shelf_values(sample: Sample, roles: dict[str, str]) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return sample[roles["unit_price"]].numbers * (sample[roles["quantity"]].numbers if "quantity" in roles else 1)
+
+
 def _kind_of_product(sample: Sample, roles: dict[str, str]) -> str | None:
     """A column such as "Coffee type" that sorts the products into groups."""
     product, found = sample[roles["product"]], []
@@ -209,9 +214,8 @@ def _looks_dated(column: Column) -> bool:
 
 
 def _follows_price(amount: Column, sample: Sample, roles: dict[str, str]) -> bool:
-    gross = sample[roles["unit_price"]].numbers * (sample[roles["quantity"]].numbers if "quantity" in roles else 1)
     with np.errstate(all="ignore"):
-        ratio = np.abs(amount.numbers / gross)
+        ratio = np.abs(amount.numbers / shelf_values(sample, roles))
     return bool(((ratio > 0.5) & (ratio < 1.3)).mean() > 0.7)
 
 

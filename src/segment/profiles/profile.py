@@ -60,15 +60,17 @@ def profile_segments(habits: Habits, labels: np.ndarray, k: int) -> list[Profile
     members: list[np.ndarray | slice] = [*np.split(order, np.cumsum(sizes)[:-1]), slice(None)]
     profiles = [Profile(0, "All customers", int(size), size / len(labels)) for size in (*sizes, len(labels))]
     sales = np.round(habits.sums.totals["amount"].sum()) if "spend" in habits.values else 0
+    measures = (name for name in habits.values if name.startswith(MEASURE))
+    flags = {name for name in measures if np.isin(np.nan_to_num(habits.values[name]), (0, 1)).all()}
     for profile, rows in zip(profiles, members, strict=True):
         if profile.customers:
-            _add_numbers(profile, habits, rows, sales)
+            _add_numbers(profile, habits, rows, sales, flags)
     if not habits.from_table:
         _add_mixes(profiles, habits.sums, labels)
     return profiles
 
 
-def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all_sales: float) -> None:
+def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all_sales: float, flags: set[str]) -> None:
     known = {}
     for name, values in habits.values.items():
         if not name.endswith(("_sin", "_cos", "small_hours")):
@@ -92,9 +94,8 @@ def _add_numbers(profile: Profile, habits: Habits, rows: np.ndarray | slice, all
     if "price_level" in known:
         numbers["price_index"] = float(np.exp(known["price_level"].mean()))
     for name in (name for name in known if name.startswith(MEASURE)):
-        is_flag = np.isin(np.nan_to_num(habits.values[name]), (0, 1)).all()
         profile.measures[name[len(MEASURE) :]] = float(
-            known[name].mean().round(4) if is_flag else np.median(known[name])
+            known[name].mean().round(4) if name in flags else np.median(known[name])
         )
 
 

@@ -115,8 +115,8 @@ class Accumulator:
         weights = {name: _millionths(lines[name].to_numpy()) for name in columns & {"saved", "discount"}}
         if price is not None:
             weights["log_price"] = _millionths(np.log(price))
-        for name, values in weights.items():
-            self._add(name, rows, values)
+        for name in weights.keys() & {"saved", "log_price"}:
+            self._add(name, rows, weights[name])
         if "discount" in columns:
             self._add("discounted", rows, (weights["discount"] > 0).astype(float))
         for name in columns & NAMED.keys():

@@ -31,6 +31,11 @@ class Dialect:
     header_row: int = 0
     starts: tuple[int, ...] = ()  # of columns lined up with spaces
 
+    @property
+    def separators_in_a_row(self) -> int:
+        """From this many on, a lone cell is a whole row."""
+        return max(len(self.headers) - 1, 2)
+
     def rows(self, lines: list[str]) -> Iterator[tuple[list[str], int]]:
         """Each row's cells and the lines read so far. A quote that never closes spoils only its own line."""
         if self.starts:
@@ -52,7 +57,7 @@ class Dialect:
 
     def unwrapped(self, row: list[str]) -> list[str]:
         """A spreadsheet that took a whole line for one cell saves it in quotes."""
-        is_wrapped = row and row[0].count(self.separator) >= max(len(self.headers) - 1, 2) and not any(row[1:])
+        is_wrapped = row and row[0].count(self.separator) >= self.separators_in_a_row and not any(row[1:])
         return self._lenient(row[0]) if is_wrapped else row
 
     def _lenient(self, line: str) -> list[str]:
@@ -134,7 +139,7 @@ class Delimited(Table):
 
     def _has_wrapped_rows(self, cells: pl.DataFrame) -> bool:
         firsts = cells.to_series().filter(cells.to_series(1).is_null())
-        return (firsts.str.count_matches(self.separator, literal=True) >= max(len(self.headers) - 1, 2)).any()
+        return (firsts.str.count_matches(self.separator, literal=True) >= self.dialect.separators_in_a_row).any()
 
 
 def sniff(file: TextFile, separator: str | None, wanted: Collection[str], known: list[Dialect]) -> Dialect:
