@@ -47,7 +47,7 @@ def fit_notes(model: Model, table: FeatureTable, settings: Settings, lineage: Li
     if spend is not None and len(spend) >= MANY and 0 < GIANT * spend.sum() < spend.max():
         yield (
             f"One customer has {spend.max() / spend.sum():.0%} of all sales, and weighs on their segment's totals and "
-            "means. If that id stands for walk-in sales, empty it in the export."
+            "means. If that id stands for customers without a card, add --set no_customer=ID."
         )
     if settings.k and len(model.segments) < settings.k:
         yield f"The customers are too alike for {settings.k} segments; they make {len(model.segments)}."

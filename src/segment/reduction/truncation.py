@@ -23,7 +23,7 @@ def by_loadings(loadings: np.ndarray, shares: np.ndarray, rows: int, names: Sequ
     fates = []
     for column, share in zip(np.abs(loadings.T), shares, strict=True):
         strength, salient = float(column @ column), int((column >= SALIENT).sum())
-        against = f"its loadings add up to {strength:.2f} features; shuffled data reaches {floor:.2f}"
+        against = f"its squared loadings add up to {strength:.2f}; shuffled data reaches {floor:.2f}"
         if strength > floor and salient >= 2 and not is_lone(column):
             fates.append((True, f"Ties {salient} features together: {against}"))
         elif share >= TOO_BIG_TO_DROP:
