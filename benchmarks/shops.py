@@ -40,7 +40,8 @@ class Shop:
 
         shopper = np.repeat(np.arange(self.customers), visits)
         second = ((hour[shopper] + rng.normal(0, 2, len(shopper))) % 24 * 3600).astype(int)
-        moment = np.datetime64("2025-01-01", "s") + rng.integers(0, 365, len(shopper)) * 86_400 + second
+        second += rng.integers(0, 365, len(shopper)) * 86_400
+        moment = np.datetime64("2025-01-01", "s") + second.astype("timedelta64[s]")
         visit = np.repeat(np.arange(len(shopper)), 1 + rng.poisson(2, len(shopper)))
         buyer, count = shopper[visit], len(visit)
         category = _draw(rng, taste, buyer)

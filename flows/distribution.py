@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,6 @@ from typing import Any
 
 from segment.config import Settings
 from segment.errors import InputError, SegmentError
-from segment.ingest.ahead import started_ahead
 
 CONNECT_SECONDS = 10
 SECONDS_WITHOUT_WORKERS = 60
@@ -43,8 +43,13 @@ def mapper_for(settings: Settings) -> Iterator[Callable[..., Iterable[Any]] | No
 def _in_order(client: Any, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     """Parts go as plain functions: as tasks they would need a Prefect server that every worker can reach."""
     ahead = PARTS_AHEAD_PER_THREAD * max(1, sum(client.nthreads().values()))
-    futures = started_ahead(lambda item: client.submit(partial(function, item), key=None, pure=False), items, ahead)
-    yield from map(partial(_result, client), futures)
+    started: deque[Any] = deque()
+    for item in items:
+        started.append(client.submit(partial(function, item), key=None, pure=False))
+        if len(started) > ahead:
+            yield _result(client, started.popleft())
+    while started:
+        yield _result(client, started.popleft())
 
 
 def _result(client: Any, future: Any) -> Any:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from prefect import Flow, Task, get_client
 from prefect.context import FlowRunContext
@@ -19,14 +19,12 @@ from segment.runtime.faults import explain, is_passing
 from segment.runtime.redaction import redact, without_secrets
 from segment.runtime.services import services
 
-P = ParamSpec("P")
-R = TypeVar("R")
 RETRY_SECONDS = [1.0, 3.0]
 UNATTENDED_RETRY_SECONDS = [2.0, 10.0, 30.0]
 progress = logging.getLogger("segment.progress")
 
 
-class WorkspaceFlow(Flow[P, R]):
+class WorkspaceFlow[**P, R](Flow[P, R]):
     """A flow that brings its own server when none is configured, and stores no secret among its parameters."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -36,17 +34,17 @@ class WorkspaceFlow(Flow[P, R]):
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         return dict(without_secrets(to_jsonable_python(parameters, fallback=lambda value: type(value).__name__)))
 
-    def with_options(self, **options: Any) -> "WorkspaceFlow[P, R]":
+    def with_options(self, **options: Any) -> WorkspaceFlow[P, R]:
         changed: Any = super().with_options(**options)
         changed.__class__ = WorkspaceFlow
         return changed
 
 
-def flow(name: str, **options: Any) -> Callable[[Callable[P, R]], WorkspaceFlow[P, R]]:
+def flow[**P, R](name: str, **options: Any) -> Callable[[Callable[P, R]], WorkspaceFlow[P, R]]:
     return lambda function: WorkspaceFlow(_explained(function), name=name, persist_result=False, **options)
 
 
-def step(doing: str, retried: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def step[**P, R](doing: str, retried: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Make a function a Prefect task whose arguments, being customer data, are not walked, hashed or stored."""
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -80,7 +78,7 @@ def _may_pass(task: Any, run: Any, state: Any) -> bool:
     return is_passing(state.data)
 
 
-def _explained(function: Callable[P, R]) -> Callable[P, R]:
+def _explained[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Prefect stores the text and traceback of what is raised."""
 
     @wraps(function)

@@ -48,7 +48,7 @@ def _earlier_fits(job: Job, champion: Entry | None) -> dict[str, lineage.Earlier
         if entry.line not in earlier and (assignments := job.history.assignments(entry)):
             try:
                 model, segments = store.load(job.history.folder(entry)), pl.read_parquet(assignments, glob=False)
-            except (InputError, pl.exceptions.PolarsError):
+            except InputError, pl.exceptions.PolarsError:
                 job.notes.append(f"The earlier fit in {job.history.folder(entry)} is damaged, and was not matched.")
             else:
                 earlier[entry.line] = lineage.Earlier(model, segments, job.history.next_id(entry.line))

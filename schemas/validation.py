@@ -14,7 +14,7 @@ class Span(NamedTuple):
     most: Any
     has_nulls: bool
 
-    def joined(self, other: "Span") -> "Span":
+    def joined(self, other: Span) -> Span:
         ends = [end for end in (*self[:2], *other[:2]) if end is not None]
         return Span(min(ends, default=None), max(ends, default=None), self.has_nulls or other.has_nulls)
 

@@ -105,7 +105,7 @@ def _chunk(rng: np.random.Generator, count: int, first_customer: int, first_bask
     weekend = rng.random(visits) < _trait("weekend")[visit_kind]
     weekday = np.where(weekend, rng.integers(5, 7, visits), rng.integers(0, 5, visits))
     second = ((usual_hour[shopper] + rng.normal(0, 1.3, visits)) % 24 * 3600).astype(np.int64)
-    moment = FIRST_DAY + (rng.integers(0, WEEKS, visits) * 7 + weekday) * 86_400 + second
+    moment = FIRST_DAY + ((rng.integers(0, WEEKS, visits) * 7 + weekday) * 86_400 + second).astype("timedelta64[s]")
     store = np.where(rng.random(visits) < 0.8, home_store[shopper], rng.integers(0, len(STORES), visits))
     payment = _draw(rng, _trait("payments"), visit_kind)
 

@@ -72,7 +72,7 @@ def load(folder: str | Path) -> Model:
         return model
     except InputError:
         raise
-    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError:
         raise InputError(f"{path} is damaged, unreadable or not a Segment model.") from None
 
 

@@ -1,4 +1,5 @@
 import csv
+import inspect
 import json
 import re
 from datetime import date
@@ -202,3 +203,8 @@ def test_a_table_of_customers_needs_its_column_named(audience, sales_of):
         measure_lift(audience, table)
     settings = load_settings(overrides={"layout": "lines", "columns": {"amount": "q3"}})
     assert measure_lift(audience, table, settings=settings).lift == pytest.approx(0.25, abs=0.001)
+
+
+def test_the_documented_functions_show_their_signatures():
+    assert "result" in inspect.signature(make_audience).parameters
+    assert "sales" in inspect.signature(measure_lift).parameters

@@ -30,7 +30,7 @@ class Audience:
     days: int | None  # of later sales, for `smallest_lift`; None is a period like the export's, which has no dates
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """The list as it is saved."""
         return self.rows.to_pandas()
 
@@ -44,7 +44,7 @@ class Audience:
 
 
 def make_audience(
-    result: "str | Path | Segmenter",
+    result: "str | Path | Segmenter",  # noqa: UP037 (inspect.signature would look the name up)
     *,
     segment: Choice | Sequence[Choice] | None = None,
     component: Choice | None = None,

@@ -26,7 +26,7 @@ class CustomerBase:
     period: tuple[date, date] | None
 
     @classmethod
-    def of(cls, result: "str | Path | Segmenter") -> "CustomerBase":
+    def of(cls, result: str | Path | Segmenter) -> CustomerBase:
         if isinstance(result, str | Path):
             return cls._read(Path(result).expanduser())
         fitted, tables = result.result_, result.result_.tables()
@@ -34,7 +34,7 @@ class CustomerBase:
         return cls._from_tables(fitted.segments, fitted.spend, components, bundles, fitted.summary())
 
     @classmethod
-    def _read(cls, folder: Path) -> "CustomerBase":
+    def _read(cls, folder: Path) -> CustomerBase:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             cause = f"it has no {missing[0]}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a result: {cause}. Name the --out folder of `segment run`.")
@@ -44,7 +44,7 @@ class CustomerBase:
             summary = json.loads((folder / "summary.json").read_bytes())
             components, bundles = (table.select(unguarded(pl.all())) for table in (components, bundles))
             return cls._from_tables(segments, history, components, bundles, summary)
-        except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError):
+        except OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError:
             raise InputError(f"The result in {folder} is damaged or unreadable. Run `segment run` again.") from None
 
     @classmethod
@@ -55,7 +55,7 @@ class CustomerBase:
         components: pl.DataFrame,
         bundles: pl.DataFrame,
         summary: dict[str, Any],
-    ) -> "CustomerBase":
+    ) -> CustomerBase:
         if not segments["customer_id"].equals(history["customer_id"]):
             raise ValueError("segments and customers are not from one run")
         period = summary["period"]

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from segment.sums import Sums
 
 
-def read_since(
-    sales: "Source", settings: "Settings", start: date | None, listed: date | None, notes: list[str]
-) -> "Reading":
+def read_since(sales: Source, settings: Settings, start: date | None, listed: date | None, notes: list[str]) -> Reading:
     """The sales from `start`, or else from the day after the list's last."""
     from segment.ingest import read
 
@@ -42,7 +40,7 @@ def read_since(
     return read(sales, settings.model_copy(update=window), keep_sample=False)
 
 
-def outcome(sums: "Sums", category: str | None) -> tuple[str, np.ndarray]:
+def outcome(sums: Sums, category: str | None) -> tuple[str, np.ndarray]:
     """The name of what is measured, and its value for each customer in the sales."""
     from segment.schemas.lines import MEASURE
     from segment.sums import name_key

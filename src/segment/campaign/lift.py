@@ -57,12 +57,12 @@ class Lift:
 
 def measure_lift(
     audience: Audience | str | Path,
-    sales: "Source",
+    sales: "Source",  # noqa: UP037 (inspect.signature would look these names up)
     *,
     start: date | str | None = None,
     category: str | None = None,
     confidence: float = 0.95,
-    settings: "Settings | None" = None,
+    settings: "Settings | None" = None,  # noqa: UP037
 ) -> Lift:
     """Compare a list's two groups on `sales`: files or a frame, read as `segment run` reads them."""
     # Imported here, so that making a list does not wait for the readers and SciPy.

@@ -46,7 +46,7 @@ def main() -> None:
     except Stopped as stop:
         click.echo(f"{stop}.", err=True)
         sys.exit(128 + stop.number)
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in Polars is no Exception
         from segment.cli.display import printable

@@ -31,7 +31,7 @@ def command(as_json: bool, **options: Any) -> None:
         click.echo(f"- {printable(note)}", err=True)
 
 
-def _lines(ledger: "Ledger") -> list[str]:
+def _lines(ledger: Ledger) -> list[str]:
     def row(label: str, count: int, money: float | None) -> str:
         return (
             f"  {label:<36}{count:>12,}"

@@ -14,7 +14,7 @@ NAME_COLUMN = 1  # the only one that is not a number
 WIDEST = 110
 
 
-def show(outcome: "Outcome") -> None:
+def show(outcome: Outcome) -> None:
     width = min(shutil.get_terminal_size((WIDEST, 24)).columns, WIDEST)
     notes = [
         line

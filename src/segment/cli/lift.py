@@ -34,7 +34,7 @@ def command(
         click.echo(f"- {printable(note)}", err=True)
 
 
-def _lines(lift: "Lift") -> list[str]:
+def _lines(lift: Lift) -> list[str]:
     if lift.low > 0:
         verdict = "The campaign worked: the whole interval is above zero."
     elif lift.high < 0:

@@ -26,7 +26,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def settings_from(config: Path | None, columns: tuple[str, ...], pairs: tuple[str, ...], **flags: Any) -> "Settings":
+def settings_from(config: Path | None, columns: tuple[str, ...], pairs: tuple[str, ...], **flags: Any) -> Settings:
     """Settings from the reading options and any other flags that are named like a setting."""
     from segment.config import load_settings
     from segment.config.document import parse_value

@@ -64,7 +64,7 @@ def command(
 
 
 def _serve(
-    running: "Services", config: Path, settings: "Settings", zone: str, port: int | None, mlflow_port: int | None
+    running: Services, config: Path, settings: Settings, zone: str, port: int | None, mlflow_port: int | None
 ) -> None:
     from segment.runtime.environment import named_prefect_api
     from segment.runtime.ports import PREFECT_PORT, free_port
@@ -92,7 +92,7 @@ def _serve(
         _watch(running, runner)
 
 
-def _watch(running: "Services", runner: "Child") -> None:
+def _watch(running: Services, runner: Child) -> None:
     """End with an error as soon as any part does, so that a service manager can restart the whole."""
     from concurrent.futures import wait
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from segment.runtime.services import Services
 
 
-def start_early(ctx: click.Context) -> "Services":
+def start_early(ctx: click.Context) -> Services:
     """Start the Prefect server before anything heavy is imported. It ends with the command."""
     from segment.runtime.environment import isolate_prefect, named_prefect_api
     from segment.runtime.services import services
@@ -26,7 +26,7 @@ def start_early(ctx: click.Context) -> "Services":
     return running
 
 
-def refuse_early(settings: "Settings") -> None:
+def refuse_early(settings: Settings) -> None:
     from segment.outputs.preflight import preflight, surely_missing
 
     preflight(settings)

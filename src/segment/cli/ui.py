@@ -30,7 +30,7 @@ def command(port: int | None, config: Path | None) -> None:
             child.call("segment.tracking.ui:wait", timeout=None)
 
 
-def start_ui(running: "Services", child: "Child", port: int | None) -> str:
+def start_ui(running: Services, child: Child, port: int | None) -> str:
     """The UI's address. A tracking server that the user named has its own."""
     from segment.runtime.services import START_SECONDS
 

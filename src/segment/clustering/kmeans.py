@@ -45,7 +45,7 @@ class Partition:
         margins *= trust
         return labels, 1 / np.exp(margins.clip(FAR), out=margins).sum(axis=0)
 
-    def reordered(self, order: np.ndarray) -> "Partition":
+    def reordered(self, order: np.ndarray) -> Partition:
         return Partition(self.centres[order], self.metric, self.within)
 
 

@@ -60,7 +60,7 @@ def _date(value: Any) -> date:
 def _encoding(name: str) -> str:
     try:
         "".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ValueError("should be a text encoding, such as utf-8, cp1252 or gbk") from None
     return codecs.lookup(name).name
 
@@ -75,7 +75,7 @@ def _separator(text: str) -> str:
 def _zone(name: str) -> str:
     try:
         return zoneinfo.ZoneInfo(name).key
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+    except zoneinfo.ZoneInfoNotFoundError, ValueError, OSError:
         raise ValueError("should be a time zone, such as Europe/Berlin or Asia/Shanghai") from None
 
 

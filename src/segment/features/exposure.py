@@ -19,7 +19,7 @@ class Exposure:
     rate: float
 
     @classmethod
-    def fit(cls, visits: np.ndarray, days: int) -> "Exposure":
+    def fit(cls, visits: np.ndarray, days: int) -> Exposure:
         usual = np.minimum(visits, np.quantile(visits, 0.99))
         mean = max(float(usual.mean()), 1.0)
         rate = mean / max(float(usual.var()) - mean, 0.05 * mean)

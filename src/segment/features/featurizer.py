@@ -44,7 +44,7 @@ class Featurizer:
     exposure: Exposure | None
 
     @classmethod
-    def fit(cls, habits: Habits, settings: Settings, days: int | None) -> "Featurizer":
+    def fit(cls, habits: Habits, settings: Settings, days: int | None) -> Featurizer:
         sums, nothing = habits.sums, Vocabulary([], np.zeros(0, np.uint32))
         tallies, most = sums.tallies, settings.features.max_categories
         categories, lines, buyers = nothing, np.zeros(0), np.zeros(0)
@@ -75,7 +75,7 @@ class Featurizer:
             exposure=Exposure.fit(sums.visits, days) if days else None,
         )
 
-    def table(self, habits: Habits, days: int | None = None) -> "FeatureTable":
+    def table(self, habits: Habits, days: int | None = None) -> FeatureTable:
         """`days` is the period that the export covers, where that is known."""
         sums = habits.sums
         categories = self.categories.counts(sums.tallies.get("category"), len(sums))

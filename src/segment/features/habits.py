@@ -24,7 +24,7 @@ class Habits:
     days_known: np.ndarray | None  # from the first visit to the as-of date
 
     @classmethod
-    def of(cls, sums: Sums, as_of: date | None) -> "Habits":
+    def of(cls, sums: Sums, as_of: date | None) -> Habits:
         measures = {name: total for name, total in sums.totals.items() if name.startswith(MEASURE)}
         if measures:
             return cls(sums, measures, None)

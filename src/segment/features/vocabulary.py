@@ -22,7 +22,7 @@ class Vocabulary:
     pooled_hashes: np.ndarray  # enough to tell a new value from a rare one, in little room
 
     @classmethod
-    def fit(cls, tally: Tally, most: int, buyers: np.ndarray | None = None) -> "Vocabulary":
+    def fit(cls, tally: Tally, most: int, buyers: np.ndarray | None = None) -> Vocabulary:
         buyers = column_totals(tally.counts)[1][0] if buyers is None else buyers
         widest = np.sort(np.argsort(-buyers, kind="stable")[: min(most, np.count_nonzero(buyers))])
         rare = tally.names.gather(np.setdiff1d(np.flatnonzero(buyers), widest))

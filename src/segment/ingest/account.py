@@ -29,7 +29,7 @@ class Account:
     def cover(self, first: int, last: int) -> None:
         self.span = (min(first, self.span[0]), max(last, self.span[1])) if self.span else (first, last)
 
-    def extend(self, later: "Account") -> None:
+    def extend(self, later: Account) -> None:
         """Add the account of the table's next rows, which were numbered from zero."""
         for frame in later.rejected.frames():
             self.rejected.add(frame.with_columns(frame[ROW] + self.next_row))
@@ -37,7 +37,7 @@ class Account:
         self.next_row += later.next_row
         self.add_counts(later)
 
-    def add_counts(self, other: "Account") -> None:
+    def add_counts(self, other: Account) -> None:
         self.rows_read += other.rows_read
         self.noise_rows += other.noise_rows
         if other.span:

@@ -146,7 +146,7 @@ class Converter:
                 np.abs(money.amount) + (0 if money.saved is None else money.saved) < LARGEST
             )
         if others := [values for name, values in numbers.items() if name.startswith(MEASURE) or name == CELLS]:
-            faults["unreadable number"] = np.logical_or.reduce(np.isinf(others))
+            faults["unreadable number"] = np.isinf(np.stack(others)).any(axis=0)
         if self.currency and currency is not None:
             wanted, found = (
                 _currency_code(self.currency),

@@ -86,5 +86,5 @@ def _day(year: str, month: str | int, day: str | int) -> int | None:
     century = 0 if len(year) == 4 else 2000 if int(year) < 70 else 1900
     try:
         return to_day(date(century + int(year), int(month), int(day)))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None

@@ -30,7 +30,7 @@ class Fields:
     numbers: dict[str, np.ndarray]
     cells: pl.DataFrame | None = None  # in the wide layout: ROW, category, weight
 
-    def filter(self, keep: np.ndarray) -> "Fields":
+    def filter(self, keep: np.ndarray) -> Fields:
         mask = pl.Series(keep)
         labels = {name: column.filter(mask) for name, column in self.labels.items()}
         return Fields(labels, {name: values[keep] for name, values in self.numbers.items()}, self.cells)

@@ -27,7 +27,7 @@ class Moments(NamedTuple):
     minute: np.ndarray
     offset: np.ndarray  # minutes ahead of UTC
 
-    def put(self, where: np.ndarray, other: "Moments") -> None:
+    def put(self, where: np.ndarray, other: Moments) -> None:
         for mine, theirs in zip(self, other, strict=True):
             mine[where] = theirs
 

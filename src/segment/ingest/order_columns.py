@@ -81,7 +81,7 @@ def summary_kinds(sample: Sample, roles: dict[str, str]) -> list[str]:
 def return_prefix(sample: Sample, roles: dict[str, str]) -> str:
     """The C of C536379 among plain invoice numbers, in an export with no negative numbers."""
     signed = [sample[roles[role]].numbers for role in ("quantity", "unit_price", "amount") if role in roles]
-    if "transaction" not in roles or not signed or np.less(signed, 0).any():
+    if "transaction" not in roles or not signed or any((values < 0).any() for values in signed):
         return ""
     numbers = sample[roles["transaction"]].filled
     prefixes = numbers.filter(~numbers.str.contains(r"^\d+$")).str.replace(r"\d+$", "")

@@ -101,7 +101,7 @@ def _decisions(families: list[Family], accounts: list[Account]) -> list[Decision
     decisions: list[Decision] = []
     for family, evidence, together in zip(families, own, shared, strict=True):
         judge = Judge(family.plan, family.settings, family.hints, pooled(shared), together)
-        decisions += map(judge.decide, evidence, family.tables)
+        decisions += map(judge.decide, evidence, family.tables, strict=True)
     return decisions
 
 

@@ -64,7 +64,7 @@ class Column:
             read_moments(cells, {"date_order": o, "dotted_order": o}, Counter()).day
             for o in ("day_first", "month_first")
         ]
-        return bool(np.isfinite(days).any(axis=0).sum() > 0.6 * len(cells))
+        return bool(np.isfinite(np.stack(days)).any(axis=0).sum() > 0.6 * len(cells))
 
     @cached_property
     def has_clock(self) -> bool:

@@ -17,7 +17,7 @@ class Shelf:
     """One file for many spools, as thousands of daily exports must not each hold a buffer or a descriptor."""
 
     lock = threading.Lock()
-    newest: Callable[[], "Shelf | None"] = staticmethod(lambda: None)
+    newest: Callable[[], Shelf | None] = staticmethod(lambda: None)
 
     def __init__(self) -> None:
         self.file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115

@@ -30,7 +30,7 @@ class Summing:
         if self.mapper:
             return [self._added(*each) for each in summed_apart(tasks, self.keep_sample, self.mapper)]
         accounts = [Account(task.table.fingerprint()) for task in tasks]
-        batches = _joined(chain.from_iterable(map(Task.lines, tasks, accounts)))
+        batches = _joined(chain.from_iterable(map(Task.lines, tasks, accounts, strict=True)))
         for lines in ahead(batches, sum(task.table.size for task in tasks)):
             self._accumulator.add_lines(validated(lines))
         return accounts

@@ -16,7 +16,7 @@ class Baseline:
     segment_shares: np.ndarray
 
     @classmethod
-    def fit(cls, z_scores: np.ndarray, segment_shares: np.ndarray) -> "Baseline":
+    def fit(cls, z_scores: np.ndarray, segment_shares: np.ndarray) -> Baseline:
         # Just above each decile, so that rounding cannot move a tied value across an edge.
         edges = np.sort(z_scores.T).T[(DECILES * len(z_scores)).astype(int)].round(3) + 0.001
         return cls(len(z_scores), edges, binned(z_scores, edges), segment_shares)

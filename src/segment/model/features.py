@@ -24,7 +24,7 @@ class Features:
     matrix: np.ndarray  # their features
     known_labels: np.ndarray | None = None  # theirs too, for truncation by F1
 
-    def smoothed(self, visits: float) -> "Features":
+    def smoothed(self, visits: float) -> Features:
         table = replace(self.table, featurizer=replace(self.table.featurizer, smoothing=visits))
         return replace(self, table=table, matrix=table.matrix(self.rows))
 

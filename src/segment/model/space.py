@@ -57,7 +57,7 @@ class Space:
 
         if len(table) <= step:
             return Placement(scores, *place_block(0))
-        with one_thread(), ThreadPoolExecutor(min(MOST_THREADS, os.cpu_count() or 1)) as pool:
+        with one_thread(), ThreadPoolExecutor(min(MOST_THREADS, os.process_cpu_count() or 1)) as pool:
             blocks = list(pool.map(place_block, range(0, len(table), step)))
         return Placement(scores, *(np.concatenate(part) for part in zip(*blocks, strict=True)))
 

@@ -26,11 +26,11 @@ class Delivery:
     fingerprint: str
 
     @classmethod
-    def of(cls, ledger: "Ledger") -> "Delivery":
+    def of(cls, ledger: Ledger) -> Delivery:
         return cls(ledger.customers, dict(ledger.rows_by_day), ledger.fingerprint)
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Delivery":
+    def from_plain(cls, plain: dict[str, Any]) -> Delivery:
         days = {date.fromisoformat(day): rows for day, rows in plain["rows_by_day"].items()}
         return cls(plain["customers"], days, plain["fingerprint"])
 

@@ -43,11 +43,11 @@ class Incomplete(SegmentError):
     outcome: Outcome
 
 
-def summary_of(result: "Result", run_id: str | None) -> dict[str, Any]:
+def summary_of(result: Result, run_id: str | None) -> dict[str, Any]:
     return result.summary() | {"mlflow_run_id": run_id}
 
 
-def outcome_of(result: "Result", folder: Path, run_id: str | None, link: str | None, notes: list[str]) -> Outcome:
+def outcome_of(result: Result, folder: Path, run_id: str | None, link: str | None, notes: list[str]) -> Outcome:
     return Outcome(folder, summary_of(result, run_id), _table(result), [*result.notes, *_news(result), *notes], link)
 
 
@@ -63,14 +63,14 @@ def markdown(outcome: Outcome, faults: list[str]) -> str:
     return "\n\n".join(filter(None, [overview(outcome), link, notes, _as_text(f"Results: {outcome.folder}")]))
 
 
-def _news(result: "Result") -> Iterator[str]:
+def _news(result: Result) -> Iterator[str]:
     if result.moved_share is not None:
         yield f"{result.moved_share:.1%} of the customers seen before have changed segment; see movement.csv."
     if result.drift and not result.drift.flagged:
         yield "No drift was found: keep the model."
 
 
-def _table(result: "Result") -> list[list[str]]:
+def _table(result: Result) -> list[list[str]]:
     rows = [
         {
             "Id": str(profile.id),

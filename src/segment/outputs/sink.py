@@ -23,7 +23,7 @@ COLUMNS: dict[str, sql.types.TypeEngine] = {
 BATCH = 50_000
 
 
-def write_assignments(segments: "pl.DataFrame", sink: Sink) -> None:
+def write_assignments(segments: pl.DataFrame, sink: Sink) -> None:
     """Replace the table's rows in one transaction. The table stays, and with it its views, indexes and grants."""
     schema, _, name = sink.table.rpartition(".")
     columns = [sql.Column(column, kind) for column, kind in COLUMNS.items()]
@@ -55,7 +55,7 @@ def _prepare(connection: sql.Connection, table: sql.Table) -> None:
         connection.execute(sql.DDL("LOCK TABLE %(fullname)s IN EXCLUSIVE MODE").against(table))
 
 
-def _insert(connection: sql.Connection, table: sql.Table, rows: "pl.DataFrame") -> None:
+def _insert(connection: sql.Connection, table: sql.Table, rows: pl.DataFrame) -> None:
     if connection.dialect.driver != "psycopg":
         for batch in rows.iter_slices(BATCH):
             connection.execute(table.insert(), batch.to_dicts())

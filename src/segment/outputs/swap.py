@@ -74,7 +74,7 @@ def _has_links(work: Path) -> bool:
         return False
     try:
         (work / "link").symlink_to("new")
-    except (PermissionError, NotImplementedError):
+    except PermissionError, NotImplementedError:
         return False
     except OSError as error:
         if error.errno == errno.EOPNOTSUPP:

@@ -29,7 +29,7 @@ def name_components(space: Space, matrix: np.ndarray) -> list[str]:
     scores = pca.project(space.standardised(matrix), np.arange(len(pca.kept_)))
     means = matrix.mean(axis=0)
     names: dict[int, str] = {}
-    for n in np.argsort(~pca.kept_, kind="stable"):
+    for n in np.argsort(~pca.kept_, kind="stable").tolist():
         high = matrix[scores[:, n] >= np.quantile(scores[:, n], 1 - TOP_SHARE)].mean(axis=0)
         habits = {feature.kind: Habit(at, at - usual) for feature, at, usual in zip(features, high, means, strict=True)}
         taken = set(map(_words, names.values()))

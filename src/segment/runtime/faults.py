@@ -51,6 +51,6 @@ def _keep_traceback(error: BaseException) -> str:
         log = Workspace.open().log("errors")
         with log.open("a", encoding="utf-8") as file:
             file.write(f"{datetime.now().isoformat(timespec='seconds')}\n{details}\n")
-    except (OSError, SegmentError):
+    except OSError, SegmentError:
         return ""
     return f" The details are in {log}."

@@ -60,7 +60,7 @@ class History:
         for path in sorted(self.root.glob("[0-9]*/run.json"), reverse=True):
             yield Entry(**json.loads(path.read_bytes()))
 
-    def add(self, entry: Entry, model: Path, segments: "pl.DataFrame | None" = None) -> None:
+    def add(self, entry: Entry, model: Path, segments: pl.DataFrame | None = None) -> None:
         """Remember a run. It counts only once `run.json`, which is written last, is there."""
         folder = self.folder(entry)
         folder.mkdir(mode=0o700)

@@ -97,12 +97,12 @@ class Server:
 class Gate:
     """Turns away other web sites' pages, which could otherwise run code here, and everyone once it is closed."""
 
-    def __init__(self, app: "ASGIApp") -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self._open = True
         self._requests = 0
 
-    async def __call__(self, scope: "Scope", receive: "Receive", send: "Send") -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan" and not (self._open and _is_local(dict(scope["headers"]))):
             from starlette.responses import PlainTextResponse
 

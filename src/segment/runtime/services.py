@@ -19,7 +19,7 @@ from segment.runtime.workspace import Workspace, sqlite_url
 START_SECONDS = 300  # an upgrade may have to migrate the store
 MLFLOW_SECONDS = 120
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
-_current: ContextVar["Services | None"] = ContextVar("services", default=None)
+_current: ContextVar[Services | None] = ContextVar("services", default=None)
 
 
 class Services:

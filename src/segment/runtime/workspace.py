@@ -18,7 +18,7 @@ class Workspace:
         return Path(os.environ.get("SEGMENT_HOME") or ".segment").expanduser().resolve()
 
     @classmethod
-    def open(cls) -> "Workspace":
+    def open(cls) -> Workspace:
         """The workspace, made private to this user if it is new."""
         root = cls.location()
         workspace = cls(root)

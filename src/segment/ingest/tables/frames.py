@@ -68,7 +68,7 @@ def _column(values: Any) -> pl.Series:
     if values.dtype != object and not values.dtype.name.startswith(("period", "interval")):
         try:
             return pl.from_pandas(values)
-        except (pl.exceptions.PolarsError, TypeError, ValueError):
+        except pl.exceptions.PolarsError, TypeError, ValueError:
             pass
     return pl.Series([cell_text(cell) for cell in values.astype(object).where(values.notna(), None)], dtype=pl.String)
 

@@ -76,7 +76,7 @@ def _rows(line: bytes) -> list[dict[str, Any]]:
     try:
         record = json.loads(re.sub(rb",\s*\}$", b"}", line.rstrip(b", \t")) or "{}")
         return _flat(record) if isinstance(record, dict) else [{OVERFLOW: line.decode()}]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return [{OVERFLOW: line.decode()}]
 
 

@@ -80,7 +80,7 @@ def engine_for(address: str, setting: str = "sql.url") -> sqlalchemy.Engine:
         if url.get_backend_name() == "postgresql":  # or a dead host would hang a schedule
             url = url.update_query_dict({"connect_timeout": CONNECT_SECONDS, **url.query})
         return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, hide_parameters=True)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         raise InputError(
             f"{setting} is not a database URL such as postgresql://user:password@host/shop. "
             "In a password, write @ as %40."

@@ -40,7 +40,7 @@ class Table(ABC):
         """The first batch and, where that is cheap, runs of rows from further on."""
         return next(self.frames(), pl.DataFrame(schema=dict.fromkeys(self.headers, pl.String)))
 
-    def split(self, size: int) -> list["Table"]:
+    def split(self, size: int) -> list[Table]:
         """Runs of rows of about `size` bytes. All but the first number their rows from zero."""
         return [self]
 
