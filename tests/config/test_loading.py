@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import date
 
 import pytest
@@ -95,3 +98,9 @@ def test_paths_start_from_the_file_and_secrets_from_the_environment(load, tmp_pa
     assert settings.sql.url.get_secret_value() == "postgresql://u:pw@h/db"
     with pytest.raises(InputError, match="cannot be read"):
         load_settings(tmp_path / "none.yaml")
+
+
+def test_a_time_zone_is_known_on_a_system_without_a_zone_database():
+    code = "import segment.config as c; print(c.load_settings(overrides={'timezone': 'Asia/Shanghai'}).timezone)"
+    found = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONTZPATH": ""}, text=True)
+    assert found.strip() == "Asia/Shanghai"
